@@ -1,0 +1,28 @@
+"""Find the fastest least-squares solver that is accurate enough, and keep it that way."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `--help` and worker processes start quickly.
+_HOMES = {
+    "run": "lsqbench.api",
+    "load": "lsqbench.api",
+    "benchmarks": "lsqbench.bench.pytest_support",
+    "solve": "lsqbench.solvers.front",
+    "fit": "lsqbench.fitting.fit",
+    "InputError": "lsqbench.errors",
+    "SolveError": "lsqbench.solvers.contract",
+    "NotApplicable": "lsqbench.solvers.contract",
+    "AccuracyWarning": "lsqbench.solvers.contract",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lsqbench' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from lsqbench.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Measuring: problems, sweeps, worker processes, timing and scoring."""

@@ -1,0 +1,1 @@
+"""The numbers that solvers get, and the scoring of their answers."""

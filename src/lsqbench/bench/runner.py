@@ -1,0 +1,180 @@
+"""Measuring a plan on this machine: rounds of fresh processes, with the solvers in random order."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from statistics import median
+from typing import Any, Protocol
+
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from lsqbench.bench import estimates, machine
+from lsqbench.bench.plan import Plan
+from lsqbench.bench.timing.crew import Crew
+from lsqbench.bench.timing.process import Fault, Site
+from lsqbench.bench.timing.turn import Turn, take_samples
+from lsqbench.bench.timing.workshop import Workshop
+from lsqbench.results.rows import TIMED, Case, Measurement, Status
+from lsqbench.results.units import size
+from lsqbench.solvers.registry import BACKENDS
+
+Progress = Callable[[float, str], None]  # the share that is done, and what is running
+
+
+def no_progress(share: float, activity: str) -> None:
+    pass
+
+
+class Sink(Protocol):
+    def add(self, measurements: list[Measurement]) -> None: ...
+    def add_pools(self, pools: list[dict[str, Any]]) -> None: ...
+
+
+@dataclass
+class Record:
+    """What is known so far of one solver on one case."""
+
+    seconds: dict[int, float] = field(default_factory=dict)  # by round
+    loops: int = 1
+    closed: bool = False
+    skipped: bool = False
+
+
+History = defaultdict[tuple[str, Case], Record]
+Screen = Callable[[str, Case, History], str]  # a reason to skip, or nothing
+
+
+def history_of(measurements: pd.DataFrame) -> History:
+    """A skip is not final: the memory or the package may be there now."""
+    history: History = defaultdict(Record)
+    for row in measurements.to_dict("records"):
+        record = history[row["solver"], Case.of(row)]
+        if row["status"] in TIMED:
+            record.seconds[row["round"]] = row["seconds"]
+        elif row["status"] == Status.SKIPPED:
+            record.skipped = True
+        else:
+            record.closed = True
+    return history
+
+
+def obstacle(solver: str, case: Case, memory: float) -> str:
+    """Why this machine cannot run the solver on the case, or nothing."""
+    if solver in BACKENDS and BACKENDS[solver].missing:
+        return BACKENDS[solver].missing
+    if case.threads > machine.cores():
+        return f"{case.threads} threads, but the machine has {machine.cores()} cores"
+    needed = max(estimates.preparing_bytes(case), estimates.solver_bytes(solver, case))
+    return f"needs about {size(needed)} of memory; the limit is {size(memory)}" if needed > memory else ""
+
+
+def blank_measurement(plan: Plan, solver: str, case: Case, round_: int) -> Measurement:
+    software = machine.software(machine.versions())
+    return Measurement(solver, case, machine.machine(), software, round_, min_digits=plan.sweep.digits_needed(case))
+
+
+@dataclass
+class Runner:
+    plan: Plan
+    sink: Sink
+    history: History = field(default_factory=lambda: defaultdict(Record))
+    progress: Progress = no_progress
+    screen: Screen | None = None
+    site: Site = field(default_factory=Site)
+
+    def run(self) -> None:
+        sweep, order = self.plan.sweep, random.Random()
+        self._memory = sweep.max_memory or machine.usable_memory()
+        self._pools = ThreadpoolController()
+        self._left = {(s, case): self._work_left(s, case) for case in self.plan.cases for s in sweep.solvers}
+        self._done, self._total_left = 0.0, sum(self._left.values())
+        thread_counts = sorted({case.threads for case in self.plan.cases})
+        with Workshop() as workshop:
+            for round_ in range(sweep.rounds):
+                for threads in order.sample(thread_counts, len(thread_counts)):
+                    with Crew(workshop, self.site, threads, sweep.timeout) as crew:
+                        for case in self.plan.cases:
+                            if case.threads == threads:
+                                self._run_case(crew, case, round_, order.sample(sweep.solvers, len(sweep.solvers)))
+
+    def _run_case(self, crew: Crew, case: Case, round_: int, solvers: list[str]) -> None:
+        due = [solver for solver in solvers if self._is_due(solver, case, round_)]
+        due = [solver for solver in due if not self._skips(solver, case, round_)]
+        if not due:
+            return
+        self._report(f"preparing {case.label()}")
+        problem = self.plan.problem(case)
+        files = crew.workshop.save(problem)
+        memory = self._memory - estimates.held_bytes(case)
+        for solver in due:
+            self._report(f"round {round_ + 1}: {solver} on {case.label()}")
+            blank = blank_measurement(self.plan, solver, case, round_)
+            with self._pools.limit(limits=1):  # scoring must leave no thread spinning
+                self._save(self._take_turn(Turn(crew, problem, files, blank, memory)))
+        crew.clear()
+        for file in files:
+            file.unlink()
+
+    def _take_turn(self, turn: Turn) -> list[Measurement]:
+        solver, record = turn.blank.solver, self.history[turn.blank.solver, turn.blank.case]
+        try:
+            if long_call := turn.warm_up(memory=not record.seconds):
+                loops, samples = 1, [long_call]
+            else:
+                loops, samples = take_samples(turn.time_loops, self.plan.sweep.sample_seconds, record.loops)
+            pools = turn.crew.rest(solver)
+        except Fault as fault:
+            with suppress(Fault):
+                turn.crew.rest(solver)
+            return [turn.failure(fault)]
+        self.sink.add_pools(pools)
+        return [turn.measurement(loops, seconds) for seconds in samples]
+
+    def _is_due(self, solver: str, case: Case, round_: int) -> bool:
+        record = self.history[solver, case]
+        return round_ not in record.seconds and self._rounds_left(record) > 0
+
+    def _rounds_left(self, record: Record) -> int:
+        if record.closed:
+            return 0
+        seconds = median(record.seconds.values()) if record.seconds else 0.0
+        return max(0, self.plan.sweep.rounds_for(seconds) - len(record.seconds))
+
+    def _skips(self, solver: str, case: Case, round_: int) -> bool:
+        reason = obstacle(solver, case, self._memory)
+        if not reason and self.screen and not self.history[solver, case].seconds:
+            reason = self.screen(solver, case, self.history)
+        if reason:
+            blank = blank_measurement(self.plan, solver, case, round_)
+            self._save([replace(blank, status=Status.SKIPPED, note=reason)])
+        return bool(reason)
+
+    def _save(self, measurements: list[Measurement]) -> None:
+        first = measurements[0]
+        key = first.solver, first.case
+        record = self.history[key]
+        if not (first.status is Status.SKIPPED and record.skipped):
+            self.sink.add(measurements)
+        if first.status in TIMED:
+            record.seconds[first.round] = median(each.seconds or 0.0 for each in measurements)
+            record.loops = first.loops or 1
+            self._done += estimates.turn_seconds(self.plan, record.seconds[first.round])
+        else:
+            record.closed = True
+        before, self._left[key] = self._left[key], self._work_left(*key)
+        self._total_left += self._left[key] - before
+
+    def _work_left(self, solver: str, case: Case) -> float:
+        record = self.history[solver, case]
+        if record.seconds or record.closed:
+            call, rounds = median(record.seconds.values() or [0.0]), self._rounds_left(record)
+        else:
+            call = estimates.call_seconds(solver, case)
+            rounds = self.plan.sweep.rounds_for(call)
+        return rounds * estimates.turn_seconds(self.plan, call)
+
+    def _report(self, activity: str) -> None:
+        self.progress(self._done / max(self._done + self._total_left, 1e-9), activity)

@@ -1,0 +1,108 @@
+"""The timing study: the lesson's grid, with the lesson as written beside every backend."""
+
+import json
+import os
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from lsqbench.bench import estimates, machine
+from lsqbench.bench.description import describe
+from lsqbench.bench.plan import Plan
+from lsqbench.bench.runner import History, Progress, Runner, history_of, obstacle
+from lsqbench.bench.sweep import make_sweep
+from lsqbench.bench.timing.process import thread_limits
+from lsqbench.bench.timing.workshop import Workshop
+from lsqbench.results.csv_files import append_rows, drop_torn_line
+from lsqbench.results.rows import Case
+from lsqbench.results.run import Run
+from lsqbench.results.store import Store, open_store
+from lsqbench.results.study import LESSON_COLUMNS, LESSON_FILE, PUBLISHED, read_lesson
+from lsqbench.results.units import wait
+from lsqbench.solvers.registry import BACKENDS
+
+SOLVERS = ("inverse", "pinv", "pinv-normal", "qr", "svd", "cholesky", "sgd", "cg", "auto", "numpy")
+DEFAULT_TIMEOUT = 150.0
+_LESSON_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Study:
+    plan: Plan
+    quick: bool
+    speed: estimates.Speed
+
+    @classmethod
+    def of(cls, quick: bool, timeout: str | float | None = None, max_memory: str | None = None) -> "Study":
+        features = sorted({features for _, features in PUBLISHED})[: 2 if quick else 3]
+        samples = sorted({samples for samples, _ in PUBLISHED})
+        built_in = {
+            "name": "study-quick" if quick else "study",
+            "solvers": SOLVERS,
+            "repeats": 3 if quick else 5,
+            "patience": 1.0 if quick else 20.0,
+            "timeout": DEFAULT_TIMEOUT,
+            "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
+        }
+        sweep = make_sweep(None, {"timeout": timeout, "max_memory": max_memory}, built_in)
+        return cls(Plan.of(sweep), quick, estimates.Speed.measure())
+
+    def expected(self) -> tuple[float, float]:
+        """Seconds, and bytes at the peak."""
+        seconds, peak = estimates.start_seconds(self.plan), 0.0
+        for case in self.plan.cases:
+            calls = {solver: estimates.call_seconds(solver, case, self.speed) for solver in SOLVERS}
+            running = [s for s in SOLVERS if calls[s] < self.plan.sweep.timeout and self._fits(s, case)]
+            seconds += estimates.case_seconds(self.plan, case, self.speed, running)
+            seconds += 2 * calls["inverse"] * ("inverse" in running)
+            peak = max([peak, *(estimates.solver_bytes(solver, case) for solver in running)])
+        return seconds, peak
+
+    def run(self, folder: Path, resume: bool, progress: Progress) -> Run:
+        description = describe(self.plan, study="quick" if self.quick else "full")
+        del description["sweep"]["timeout"]  # a resume may raise it, to measure what was skipped
+        with open_store(folder, description, resume) as store:
+            store.describe(timeout=self.plan.sweep.timeout)
+            history = history_of(store.read().measurements)
+            Runner(self.plan, store, history, lambda done, now: progress(0.85 * done, now), self._screen).run()
+            store.describe(lesson_note=BACKENDS["sklearn"].missing or self._time_lesson(store, history, progress))
+        return store.read()
+
+    def _fits(self, solver: str, case: Case) -> bool:
+        return not obstacle(solver, case, self.plan.sweep.max_memory or machine.usable_memory())
+
+    def _screen(self, solver: str, case: Case, history: History) -> str:
+        """The estimate, corrected by how the solver did on the largest case that it has finished."""
+        done = {c: record for (s, c), record in history.items() if s == solver and record.seconds}
+        if not done:
+            return ""
+        known = max(done, key=lambda each: (each.features, each.samples))
+        growth = estimates.call_seconds(solver, case, self.speed) / estimates.call_seconds(solver, known, self.speed)
+        predicted, limit = median(done[known].seconds.values()) * growth, self.plan.sweep.timeout
+        return f"predicted to take {wait(predicted)}, past the limit of {wait(limit)}" if predicted > limit else ""
+
+    def _time_lesson(self, store: Store, history: History, progress: Progress) -> str:
+        """Returns what went wrong, or nothing."""
+        file = store.folder / LESSON_FILE
+        file.touch()
+        drop_torn_line(file)
+        saved = read_lesson(store.folder)
+        done = Counter(zip(saved["samples"], saved["features"], strict=True))
+        solves = {case: history["inverse", case].seconds for case in self.plan.cases}
+        rounds = {(c.samples, c.features): min(_LESSON_ROUNDS, len(seconds)) for c, seconds in solves.items()}
+        command = [sys.executable, "-P", str(Path(__file__).with_name("lesson.py"))]
+        with Workshop() as workshop:
+            for round_ in range(_LESSON_ROUNDS):
+                due = [f"{n},{p}" for (n, p), wanted in rounds.items() if done[n, p] <= round_ < wanted]
+                if due:
+                    progress(0.85 + 0.15 * round_ / _LESSON_ROUNDS, "the lesson as written")
+                    process = workshop.start(command + due, env=os.environ | thread_limits(machine.cores()))
+                    assert process.stdout
+                    with process.stdout as lines:
+                        for line in lines:
+                            append_rows(file, LESSON_COLUMNS, [json.loads(line)])
+                    if code := process.wait():
+                        return f"its process ended with code {code}"
+        return ""

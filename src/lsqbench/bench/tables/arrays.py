@@ -1,0 +1,72 @@
+"""Tables that are already numbers: .npy and .npz files, which are never unpickled, and data frames."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lsqbench.bench.tables.cells import numeric_gaps
+from lsqbench.bench.tables.options import TableOptions
+from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
+from lsqbench.errors import InputError
+
+
+def read_arrays(path: Path, options: TableOptions, memory: float) -> Table:
+    try:
+        content = np.load(path, mmap_mode="r", allow_pickle=False)
+        if isinstance(content, np.ndarray):
+            require_room(path.name, content.nbytes + 8.0 * content.size, memory)
+            return table_of_arrays(path.name, {"": content}, options)
+        with content:
+            require_room(path.name, 3.0 * sum(each.file_size for each in content.zip.infolist()), memory)
+            return table_of_arrays(path.name, dict(content), options)
+    except InputError:
+        raise
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise InputError(
+            f"{path.name} is damaged, or holds Python objects, which are never unpickled. "
+            "Save plain numeric arrays with numpy.save or numpy.savez."
+        ) from None
+
+
+def table_of_arrays(name: str, arrays: Mapping[str, Any], options: TableOptions) -> Table:
+    """Side by side. A vector X is the column X; a matrix X gives the columns X1, X2, ..."""
+    columns: list[Column] = []
+    gaps = numeric_gaps(options.na_values)
+    for key, array in arrays.items():
+        label = f'{name}: array "{key}"' if key else name
+        if not isinstance(array, np.ndarray) or array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
+            raise InputError(f"{label} must be a vector or a matrix of real numbers.")
+        if columns and len(array) != len(columns[0].values):
+            raise InputError(f"{label} has {len(array)} rows, but those before it have {len(columns[0].values)}.")
+        vectors = [array] if array.ndim == 1 else list(np.asarray(array).T)
+        for index, values in enumerate(vectors, 1):
+            header = key and (key if len(vectors) == 1 else f"{key}{index}")
+            columns.append(numeric_column(len(columns) + 1, header, values, gaps, has_header=False))
+    return Table(name, columns)
+
+
+def table_of_frame(frame: pd.DataFrame, options: TableOptions) -> Table:
+    columns = []
+    for number, (header, series) in enumerate(frame.items(), 1):
+        columns.append(_frame_column(number, str(header).strip(), series, options))
+    return Table("the data frame", columns)
+
+
+def _frame_column(number: int, header: str, series: pd.Series, options: TableOptions) -> Column:
+    series = series.mask(series.isin(options.na_values))
+    nothing = np.full(len(series), np.nan)
+    if series.dtype.kind in "mMc" or isinstance(series.dtype, pd.CategoricalDtype):
+        return Column(number, header, nothing, Kind.TEXT)
+    values = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    words = np.flatnonzero(np.isnan(values) & series.notna().to_numpy())
+    if 2 * len(words) > series.count():
+        return Column(number, header, nothing, Kind.TEXT)
+    if len(words):
+        flaw = f'row {words[0] + 1}: "{series.iloc[words[0]]}" is not a number.'
+        return Column(number, header, nothing, flaw=lambda: flaw)
+    return numeric_column(number, header, values, numeric_gaps(options.na_values), has_header=True)

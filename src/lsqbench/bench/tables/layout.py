@@ -1,0 +1,191 @@
+"""The delimiter, decimal mark and header of a text table, judged from its first lines."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from lsqbench.bench.tables.cells import EITHER_WAY, GAPS, decimal_votes, is_number
+from lsqbench.bench.tables.options import TableOptions
+from lsqbench.errors import InputError
+
+SPACES = " "
+DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACES}  # by precedence
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int  # where it starts, from 1
+    cells: list[str]
+
+    @property
+    def used(self) -> int:
+        return max((index + 1 for index, cell in enumerate(self.cells) if cell), default=0)
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    decimal: str
+    names: list[str]  # empty where there is no header
+    skipped_lines: int  # before the data
+    width: int  # of the widest row seen, empty cells included
+
+
+def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == SPACES:
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = 1
+    for cells in reader:
+        yield Row(start, [cell.strip() for cell in cells])
+        start = reader.line_num + 1
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The sample as one delimiter splits it."""
+
+    delimiter: str
+    rows: list[Row]
+    gaps: set[str]
+
+    @cached_property
+    def body(self) -> list[Row]:
+        """The rows with numbers that have the usual width."""
+        rows = [row for row in self.rows if any(map(is_number, row.cells))]
+        widths = Counter(len(row.cells) for row in reversed(rows)).most_common(1)
+        return [row for row in rows if len(row.cells) == widths[0][0]]
+
+    @cached_property
+    def numeric(self) -> list[int]:
+        columns = enumerate(zip(*(row.cells for row in self.body), strict=True))
+        return [i for i, cells in columns if 0 < sum(map(is_number, cells)) >= sum(map(self.is_word, cells))]
+
+    def is_word(self, cell: str) -> bool:
+        return cell not in self.gaps and not is_number(cell)
+
+    def share(self, row: Row, words: bool) -> float:
+        test = self.is_word if words else is_number
+        return sum(test(row.cell(index)) for index in self.numeric) / len(self.numeric)
+
+
+def find_layout(name: str, lines: list[str], options: TableOptions) -> Layout:
+    reading = _choose_delimiter(name, lines, options)
+    header = _header(name, reading, options.header)
+    data = [row for row in reading.rows if header is None or row.line > header.line]
+    if header is None:
+        data = data[next((i for i, row in enumerate(data) if not _is_title(row)), 0) :]
+    names = _names(header, reading, lines) if header else []
+    decimal = options.decimal or _decimal(name, reading, data)
+    width = max([len(names), *(len(row.cells) for row in data)])
+    return Layout(reading.delimiter, decimal, names, data[0].line - 1 if data else len(lines), width)
+
+
+def _choose_delimiter(name: str, lines: list[str], options: TableOptions) -> _Reading:
+    def read(delimiter: str) -> _Reading:
+        rows = [row for row in split_rows(lines, delimiter) if row.used]
+        return _Reading(delimiter, rows, {*GAPS, *(mark for mark in options.na_values if not is_number(mark))})
+
+    if not read(",").rows:
+        raise InputError(f"{name}: no usable rows; the file is empty.")
+    if options.delimiter:
+        delimiter = DELIMITERS.get(options.delimiter, options.delimiter.replace("\\t", "\t"))
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise InputError(f"--delimiter takes one character, or one of: {', '.join(DELIMITERS)}.")
+        return read(delimiter)
+    readings = {each: read(each) for each in DELIMITERS.values()}
+    if _commas_are_decimal(readings[SPACES], readings[","]):
+        del readings[","]
+    for least in (2, 1):
+        for reading in readings.values():
+            if len(reading.numeric) >= least and len(reading.body[0].cells) > 1:
+                return reading
+    return max(readings.values(), key=lambda each: (len(each.rows[-1].cells) > 1, len(each.numeric)))
+
+
+def _commas_are_decimal(by_spaces: _Reading, by_commas: _Reading) -> bool:
+    """As in "1,5 2,5", or in one column of "1,5" under a header with no comma."""
+    if not by_spaces.body or any(by_spaces.is_word(cell) for row in by_spaces.body for cell in row.cells):
+        return False
+    if 2 * len(by_spaces.body) < len(by_commas.body):
+        return False
+    titles = [row for row in by_commas.rows if _is_title(row)]
+    return len(by_spaces.numeric) > 1 or {len(row.cells) for row in titles} == {1}
+
+
+def _is_title(row: Row) -> bool:
+    return row.cells[0].startswith("#") or not any(is_number(cell) or cell in GAPS[1:] for cell in row.cells)
+
+
+def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
+    if line is not None:
+        chosen = next((row for row in reading.rows if row.line == line), None)
+        if line and chosen is None:
+            raise InputError(f"{name}: --header {line} is not one of its first lines with text.")
+        return chosen
+    if not reading.numeric:
+        return reading.rows[0]
+    first = next((row for row in reading.body if reading.share(row, words=False) > 0.5), reading.body[0])
+    above = [row for row in reading.rows if row.line < first.line]
+    width = max(row.used for row in reading.body)
+    worded = [row for row in above if reading.share(row, words=True) >= 0.5 or _is_title(row)]
+    exact = [row for row in worded if len(_uncommented(row.cells[: row.used], reading)) == width]
+    # Failing those, a row that leaves some columns unnamed; a lone cell is a title.
+    partial = [row for row in worded if sum(map(bool, row.cells)) > 1 and not row.cells[0].startswith("#")]
+    candidates = exact or partial[-1:]
+    if len(candidates) > 1:
+        first_line, second_line = candidates[0].line, candidates[-1].line
+        raise InputError(
+            f"{name}: the column names could be on line {first_line} or on line {second_line}. "
+            "Say which with --header LINE; a row of units under the names must be removed."
+        )
+    if candidates:
+        return candidates[0]
+    doubtful = [row for row in above if _is_title(row) and not row.cells[0].startswith("#")]
+    counting = [[str(number) for number in range(start, start + width)] for start in (0, 1)]
+    if doubtful or (width > 2 and first.cells in counting) or first.cells == ["", *counting[0][:-1]]:
+        line = (doubtful or [first])[-1].line
+        raise InputError(
+            f"{name}: line {line} could be the column names, or the table could have none. "
+            f"Say which with --header {line} or --header 0."
+        )
+    return None
+
+
+def _uncommented(cells: list[str], reading: _Reading) -> list[str]:
+    """numpy.savetxt writes its header as a comment."""
+    if cells[0] == "#" and reading.delimiter == SPACES:
+        return cells[1:]
+    return [cells[0].removeprefix("# "), *cells[1:]]
+
+
+def _names(header: Row, reading: _Reading, lines: list[str]) -> list[str]:
+    names = [" ".join(cell.split()) for cell in _uncommented(header.cells, reading)]
+    # R writes no header cell above its row names.
+    one_short = reading.body and all(row.used == len(names) + 1 for row in reading.body)
+    if one_short and len({row.cells[0] for row in reading.body}) == len(reading.body):
+        quoted = lines[reading.body[0].line - 1].startswith('"')
+        counted = all(row.cells[0].isdigit() for row in reading.body) and reading.delimiter in " \t"
+        if quoted or counted:
+            return ["", *names]
+    return names
+
+
+def _decimal(name: str, reading: _Reading, data: list[Row]) -> str:
+    cells = [(row.line, row.cell(index)) for row in data for index in reading.numeric]
+    if votes := decimal_votes(cell for _, cell in cells):
+        return votes.most_common(1)[0][0]
+    for line, cell in cells:
+        # Semicolons are the delimiter where the comma is decimal, and there 1.234 is a thousand.
+        if EITHER_WAY.fullmatch(cell) and ("," in cell or reading.delimiter == ";"):
+            fraction, whole = cell.replace(",", "."), cell.replace(",", "").replace(".", "")
+            raise InputError(
+                f'{name}, line {line}: "{cell}" could be {fraction} or {whole}. '
+                "Say which with --decimal . or --decimal ,"
+            )
+    return "."

@@ -1,0 +1,16 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """How to read a data file, and which of its columns make the regression."""
+
+    target: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    weights: str | None = None
+    no_intercept: bool = False
+    na_values: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: int | None = None  # the line of the column names; 0 for none

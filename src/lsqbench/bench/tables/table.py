@@ -1,0 +1,110 @@
+"""A table as columns, and how a user names one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from lsqbench.errors import InputError, did_you_mean
+from lsqbench.results.units import size
+from lsqbench.solvers.contract import Matrix, Vector
+
+_BLOCK_ELEMENTS = 2**21
+
+
+class Kind(StrEnum):
+    NUMBERS = "numbers"
+    TEXT = "text"
+    EMPTY = "empty"
+    ROW_NUMBER = "row number"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    number: int  # from 1
+    header: str
+    values: Vector  # NaN marks a gap
+    kind: Kind = Kind.NUMBERS
+    flaw: Callable[[], str] | None = None  # describes a bad cell; it matters only if the column is used
+
+    @property
+    def name(self) -> str:
+        return self.header or f"column {self.number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: list[Column]
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    remarks: tuple[str, ...] = ()
+
+    def find(self, wanted: str) -> Column:
+        """By exact name, then regardless of case and outer spaces, then by number."""
+        for matches in (
+            [each for each in self.columns if each.name == wanted.strip()],
+            [each for each in self.columns if _folded(each.name) == _folded(wanted)],
+            [each for each in self.columns if str(each.number) == wanted.strip()],
+        ):
+            if len(matches) > 1:
+                both = " or ".join(f'"{each.name}" (column {each.number})' for each in matches)
+                raise InputError(f'{self.name}: "{wanted}" could be {both}. Give its number.')
+            if matches:
+                return matches[0]
+        hint = did_you_mean(wanted, [each.header for each in self.columns if each.header])
+        raise InputError(f'{self.name}: no column "{wanted}"{hint}. {self.choices()}')
+
+    def choices(self) -> str:
+        if not any(each.header for each in self.columns):
+            return f"It was read with no header: give a number from 1 to {len(self.columns)}, or --header LINE."
+        return f"Numeric columns: {listed([each.name for each in self.columns if each.kind is Kind.NUMBERS])}."
+
+    def require_numbers(self, column: Column) -> None:
+        if column.flaw:
+            raise InputError(f'{self.name}, column "{column.name}", {column.flaw()}')
+        if column.kind is Kind.TEXT:
+            raise InputError(f'{self.name}: column "{column.name}" holds text. {self.choices()}')
+        for row in np.flatnonzero(np.isinf(column.values))[:1]:
+            cell = f'column "{column.name}", {self.place(row)}'
+            raise InputError(f"{self.name}, {cell}: the value is {column.values[row]}; it must be finite.")
+
+
+def numeric_column(number: int, header: str, values: Vector, gaps: list[float], has_header: bool) -> Column:
+    """`gaps` are numbers that stand for no value."""
+    if gaps:
+        values = np.where(np.isin(values, gaps), np.nan, values)
+    if np.isnan(values).all():
+        return Column(number, header, values, Kind.EMPTY)
+    unnamed = has_header and header in ("", f"Unnamed: {number - 1}")
+    if unnamed and number <= 2:
+        present = values[~np.isnan(values)]
+        if (present == np.round(present)).all() and len(np.unique(present)) == len(present):
+            return Column(number, header, values, Kind.ROW_NUMBER)
+    return Column(number, header, values)
+
+
+def as_matrix(columns: list[Column], rows: Vector, leading_ones: bool = False) -> Matrix:
+    matrix = np.ones((len(rows), len(columns) + leading_ones))
+    step = max(256, _BLOCK_ELEMENTS // (8 * len(columns)))
+    for start in range(0, len(rows), step):  # in blocks, so that the change of order stays in cache
+        block = rows[start : start + step]
+        matrix[start : start + step, int(leading_ones) :] = np.array([each.values[block] for each in columns]).T
+    return matrix
+
+
+def require_room(name: str, needed: float, limit: float) -> None:
+    if needed > limit:
+        raise InputError(
+            f"{name}: reading it needs about {size(needed)} of memory; the limit is {size(limit)}. "
+            "Use a smaller file, or raise --max-memory."
+        )
+
+
+def listed(names: list[str], most: int = 20) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return (", ".join(names[:most]) or "none") + more
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.split()).casefold()

@@ -1,0 +1,170 @@
+"""Delimited text. pandas parses it; cells that it does not take for numbers get a second look."""
+
+import codecs
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lsqbench.bench.tables import cells
+from lsqbench.bench.tables.layout import SPACES, Layout, Row, find_layout, split_rows
+from lsqbench.bench.tables.options import TableOptions
+from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
+from lsqbench.errors import InputError
+
+_SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
+_BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix
+_TOTALS = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
+
+
+def read_text(path: Path, options: TableOptions, memory: float) -> Table:
+    try:
+        codec = codecs.lookup(options.encoding).name
+        return _TextFile.open(path, options, "utf-8-sig" if codec == "utf-8" else codec, memory).table()
+    except LookupError as error:
+        if type(error) is not LookupError:
+            raise
+        raise InputError(f'--encoding: "{options.encoding}" is not a text encoding.') from None
+    except UnicodeError:
+        raise InputError(
+            f"{path.name} is not {options.encoding} text. Name its encoding, such as --encoding cp1252 or "
+            "--encoding utf-16; save a spreadsheet as CSV, and unpack a compressed file."
+        ) from None
+    except (pd.errors.ParserError, csv.Error) as error:
+        cause = str(error).strip().rpartition("C error: ")[2]
+        raise InputError(f"{path.name} is not a regular table: {cause}. Look for a stray delimiter or quote.") from None
+
+
+@dataclass(frozen=True)
+class _TextFile:
+    path: Path
+    options: TableOptions
+    encoding: str
+    layout: Layout
+
+    @classmethod
+    def open(cls, path: Path, options: TableOptions, encoding: str, memory: float) -> "_TextFile":
+        lines: list[str] = []
+        with path.open(encoding=encoding) as file:
+            while len(lines) < (20 if sum(map(len, lines)) > _SAMPLE_CHARACTERS else _SAMPLE_LINES):
+                if not (line := file.readline(_LONGEST_LINE)):
+                    break
+                if "\0" in line:
+                    raise UnicodeError
+                lines.append(line)
+        layout = find_layout(path.name, lines, options)
+        nbytes = path.stat().st_size
+        rows = nbytes * len(lines) / sum(map(len, lines))
+        require_room(path.name, 2 * nbytes + _BYTES_PER_CELL * rows * layout.width, memory)
+        return cls(path, options, encoding, layout)
+
+    def table(self) -> Table:
+        layout, frame = self.layout, self._frame()
+
+        def place(row: int) -> str:
+            return f"line {next(islice(self._rows(), frame.index[row], None)).line}"
+
+        names = layout.names + [""] * (layout.width - len(layout.names))
+        columns = [self._column(index + 1, name, frame[index], place) for index, name in enumerate(names)]
+        self._require_regular(frame)
+        for cell in frame.iloc[-1] if len(frame) else ():
+            earlier = frame.iloc[:-1]
+            if isinstance(cell, str) and _TOTALS.fullmatch(cell.strip()) and not earlier.eq(cell).any(axis=None):
+                raise InputError(f'{self.path.name}, {place(-1)}: "{cell}" marks a row of totals; remove it.')
+        remarks = ["decimal commas"] * (layout.decimal == ",") + ["no header"] * (not layout.names)
+        return Table(self.path.name, columns, place, tuple(remarks))
+
+    def _frame(self) -> pd.DataFrame:
+        """Rows that hold nothing are dropped; the index still counts them."""
+        layout = self.layout
+        with self.path.open(encoding=self.encoding) as file:
+            for _ in range(layout.skipped_lines):
+                file.readline()
+            try:
+                frame = pd.read_csv(
+                    file,
+                    sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
+                    decimal=layout.decimal,
+                    names=range(layout.width),
+                    na_values=[""],
+                    keep_default_na=False,
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    float_precision="round_trip",
+                    low_memory=False,
+                )
+            except pd.errors.ParserError as error:  # it counts lines from where it started
+                shifted = re.sub(r"(line|row) (\d+)", lambda m: self._true_line(*m.groups()), str(error))
+                raise pd.errors.ParserError(shifted) from None
+        blank = frame.isna().all(axis=1)
+        return frame[~blank] if blank.any() else frame
+
+    def _true_line(self, unit: str, number: str) -> str:
+        return f"line {int(number) + self.layout.skipped_lines + (unit == 'row')}"
+
+    def _rows(self) -> Iterator[Row]:
+        with self.path.open(encoding=self.encoding) as file:
+            skipped = self.layout.skipped_lines
+            for row in split_rows(islice(file, skipped, None), self.layout.delimiter):
+                yield Row(row.line + skipped, row.cells)
+
+    def _require_regular(self, frame: pd.DataFrame) -> None:
+        """A row with a cell too many or too few has shifted the others; pandas would pad it quietly."""
+        names = self.layout.names
+        filled = frame.notna().sum().to_numpy()
+        named = max((index + 1 for index, name in enumerate(names) if name), default=0)
+        width = max(named, int(np.flatnonzero(2 * filled > len(frame)).max(initial=-1)) + 1)
+        if names and filled[len(names) :].any():
+            width = len(names)
+        elif not width or (filled[width - 1] == len(frame) and not filled[width:].any()):
+            return
+        for row in self._rows():
+            if row.used and (len(row.cells) < width or row.used > max(width, len(names))):
+                found = len(row.cells) if len(row.cells) < width else row.used
+                raise InputError(
+                    f"{self.path.name}, line {row.line}: {found} cells where {width} are expected, in "
+                    f'"{self.layout.delimiter.join(row.cells)[:60]}". Mend or remove that line, or give '
+                    "--delimiter or --header."
+                )
+
+    def _column(self, number: int, header: str, series: pd.Series, place: Callable[[int], str]) -> Column:
+        decimal, has_header = self.layout.decimal, bool(self.layout.names)
+        gaps = cells.numeric_gaps(self.options.na_values, decimal)
+        if series.dtype.kind in "iuf":
+            return numeric_column(number, header, series.to_numpy(np.float64), gaps, has_header)
+        text = series.fillna("").astype(str).str.strip().reset_index(drop=True)
+        present = text[~text.isin([*cells.GAPS, *self.options.na_values])]
+        is_plain = present.str.fullmatch(cells.plain(decimal))
+        rest = present[~is_plain]
+        is_grouped = rest.str.fullmatch(cells.grouped(decimal))
+        words, grouped = rest[~is_grouped], rest[is_grouped]
+        values = np.full(len(text), np.nan)
+        near_numbers = words.str.fullmatch(f"{cells.WITH_UNIT}|{cells.plain(cells.OTHER_MARK[decimal])}").sum()
+        if 2 * (len(words) - near_numbers) > len(present):
+            return Column(number, header, values, Kind.TEXT)
+
+        def flawed(bad: pd.Series, advice: str) -> Column:
+            return Column(number, header, values, flaw=lambda: f'{place(bad.index[0])}: "{bad.iloc[0]}" {advice}')
+
+        if len(words):
+            advice = "Correct it, name it as a gap with --na-values, or choose other --columns."
+            if cells.is_number(words.iloc[0]):
+                advice = f'The decimal mark was taken to be "{decimal}"; correct the cell, or give --decimal.'
+            return flawed(words, f"is not a number. {advice}")
+        doubtful = grouped[grouped.str.fullmatch(cells.EITHER_WAY.pattern)]
+        if len(doubtful) and not self.options.decimal and not _groups_thousands(present[is_plain], grouped):
+            return flawed(doubtful, f"could be a fraction or thousands. Correct it, or give --decimal {decimal}")
+        values[present.index] = [cells.to_float(cell, decimal) for cell in present]
+        return numeric_column(number, header, values, gaps, has_header)
+
+
+def _groups_thousands(plain: pd.Series, grouped: pd.Series) -> bool:
+    """Whether a column shows that its other mark groups thousands, and is not a slip for the decimal one."""
+    if not grouped.str.fullmatch(cells.EITHER_WAY.pattern).all():
+        return True
+    return bool(plain.str.fullmatch(r"[-+−]?[0-9]{1,3}").all())

@@ -1,0 +1,1 @@
+"""Worker processes, and the timing of one solver in one of them."""

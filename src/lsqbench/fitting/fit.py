@@ -1,0 +1,116 @@
+"""`lsqbench.fit`."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lsqbench.bench import settings
+from lsqbench.bench.machine import usable_memory
+from lsqbench.bench.problems.dataset import Dataset
+from lsqbench.bench.problems.scoring import fit_quality
+from lsqbench.bench.tables.arrays import table_of_arrays, table_of_frame
+from lsqbench.bench.tables.datasets import dataset_of, read_dataset
+from lsqbench.bench.tables.options import TableOptions
+from lsqbench.bench.tables.table import Table
+from lsqbench.errors import InputError
+from lsqbench.fitting.cross_validation import ridge_curve
+from lsqbench.fitting.model import Model, PerTarget
+from lsqbench.fitting.scaling import METHODS, Scaling
+from lsqbench.fitting.solution import checked_solution
+from lsqbench.solvers.contract import Solver, Vector
+from lsqbench.solvers.inputs import numbers
+
+_SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if key != "data"} | {
+    "ridge": lambda value: value if value == "auto" else settings.number(0)(value),
+    "scale": settings.choice("scale", METHODS),
+    "local": settings.number(1e-300),
+    "folds": settings.number(2, whole=True),
+    "seed": settings.SETTINGS["seed"],
+    "max_memory": settings.byte_count,
+}
+
+
+def fit(data: Any, target: Any = None, *, solver: str | Solver = "auto", weights: Any = None, **options: Any) -> Model:
+    """Fit a linear model, with an intercept unless `no_intercept=True`.
+
+    `data` is a file, a data frame or an array of features. `target` and `weights` name columns, or are
+    arrays. The other options are those of `lsqbench fit`: columns, ridge (a number or "auto"), scale,
+    local, folds, seed, na_values and so on. A backend's failure or wrong answer raises SolveError.
+    """
+    given = {"target": target, "weights": weights}
+    arrays = {key: value for key, value in given.items() if _is_values(data, value)}
+    chosen = settings.parsed(options | {k: v for k, v in given.items() if k not in arrays}, _SETTINGS, "--")
+    table_options = TableOptions(**{key: value for key, value in chosen.items() if key in settings.DATA_SETTINGS})
+    if isinstance(data, str | PathLike):
+        dataset = read_dataset(Path(data), table_options, chosen.get("max_memory") or usable_memory())
+    else:
+        dataset = _in_memory(data, arrays, table_options)
+
+    scaling = Scaling.of(dataset, chosen.get("scale"))
+    scaled, ridge, curve = scaling.applied_to(dataset), chosen.get("ridge", 0.0), None
+    if ridge == "auto":
+        curve = ridge_curve(scaled, chosen.get("folds", 5), chosen.get("seed", 0))
+        ridge = curve.best
+    solution = checked_solution(scaled, ridge, solver)
+    quality = fit_quality(scaled, solution.beta)
+    names = ("intercept",) * dataset.intercept + dataset.feature_names
+    beta = scaling.in_original_units(solution.beta)
+    return Model(
+        coefficients={name: _per_target(values) for name, values in zip(names, beta, strict=True)},
+        targets=dataset.target_names,
+        rows=len(dataset.X),
+        r2=_per_target(quality.r2),
+        mse=_per_target(quality.mse),
+        mean_absolute_residual=_per_target(quality.mean_absolute_residual),
+        rank=solution.reference.rank,
+        condition=solution.reference.condition,
+        dependent=tuple(names[index] for index in solution.reference.dependent),
+        digits=solution.score.digits,
+        ridge=ridge,
+        solver=solver,
+        bandwidth=chosen.get("local"),
+        ridge_curve=curve,
+        dataset=dataset,
+        scaling=scaling,
+        scaled_beta=solution.beta,
+        # The file of new rows has its own layout.
+        options=replace(table_options, header=None, delimiter=None),
+    )
+
+
+def _per_target(values: Vector) -> PerTarget:
+    return values.tolist() if len(values) > 1 else float(values[0])
+
+
+def _is_values(data: Any, value: Any) -> bool:
+    """Whether a target or weights are the numbers themselves, rather than the names of columns."""
+    if value is None or isinstance(data, str | PathLike) or np.isscalar(value):
+        return False
+    return not (isinstance(value, list | tuple) and all(isinstance(each, str) for each in value))
+
+
+def _in_memory(data: Any, arrays: dict[str, Any], options: TableOptions) -> Dataset:
+    if isinstance(data, pd.DataFrame):
+        table = table_of_frame(data, options)
+    else:
+        table = table_of_arrays("the data", {"x": numbers("X", data)}, options)
+    columns = list(table.columns)
+    for key, values in arrays.items():
+        if isinstance(values, pd.Series | pd.DataFrame) and not values.index.equals(getattr(data, "index", values.index)):
+            raise InputError(f"the {key} and the features have different indexes; align them first.")
+        taken = any(each.name.casefold().startswith("y") for each in table.columns)
+        label = "y" if key == "target" and not taken else key
+        extra = table_of_arrays("the data", {label: numbers(key, values)}, options).columns
+        if not columns or not extra or len(extra[0].values) != len(columns[0].values):
+            raise InputError(f"the {key} must have one row for each row of the features.")
+        if key == "weights" and len(extra) > 1:
+            raise InputError("the weights must be one number for each row.")
+        extra = [replace(each, number=len(columns) + each.number) for each in extra]
+        columns += extra
+        names = tuple(each.name for each in extra)
+        options = replace(options, target=names) if key == "target" else replace(options, weights=names[0])
+    return dataset_of(Table(table.name, columns), options)

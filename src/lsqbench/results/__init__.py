@@ -1,0 +1,1 @@
+"""Saved runs and what follows from them: rows, files, statistics, verdicts and scaling models."""

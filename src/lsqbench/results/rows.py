@@ -1,0 +1,106 @@
+"""The nouns of a run: a case, a measurement and its status."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+from lsqbench.results.units import count
+
+
+class Status(StrEnum):
+    """From best to worst. A solver's status on a case is the worst of its measurements."""
+
+    SKIPPED = "skipped"
+    OK = "ok"
+    WRONG = "wrong"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+    CRASHED = "crashed"
+
+
+TIMED = (Status.OK, Status.WRONG)
+
+
+@dataclass(frozen=True)
+class Case:
+    """One point of a sweep. `cond` and `residual` are what was asked for, in families that take them."""
+
+    problem: str
+    samples: int
+    features: int
+    cond: float | None = None
+    residual: float | None = None
+    targets: int = 1
+    ridge: float = 0.0
+    weighted: bool = False
+    seed: int = 0
+    dtype: str = "float64"
+    threads: int = 1
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> "Case":
+        values: dict[str, Any] = {name: row[name] for name in CASE_COLUMNS}
+        return cls(**{name: value for name, value in values.items() if value == value})  # NaN is no value
+
+    def label(self, shown: tuple[str, ...] = ("problem",)) -> str:
+        """The shape, with the `shown` fields and whatever else sets this case apart from a plain one."""
+        details = {
+            "cond": f"cond {self.cond:g}" if self.cond is not None else "",
+            "residual": f"residual {self.residual:g}" if "residual" in shown and self.cond is not None else "",
+            "targets": count(self.targets, "target") if self.targets > 1 else "",
+            "ridge": f"ridge {self.ridge:g}" if self.ridge else "",
+            "weighted": "weighted" if self.weighted else "",
+            "seed": f"seed {self.seed}" if "seed" in shown else "",
+            "dtype": self.dtype if "dtype" in shown or self.dtype != "float64" else "",
+            "threads": count(self.threads, "thread") if "threads" in shown else "",
+        }
+        name = f"{self.problem} " if "problem" in shown else ""
+        return ", ".join([f"{name}{self.samples:,} × {self.features:,}", *filter(None, details.values())])
+
+
+CASE_COLUMNS = [field.name for field in fields(Case)]
+
+
+def varying(cases: list[Case]) -> tuple[str, ...]:
+    """The fields that a label must show to tell these cases apart."""
+    return tuple(name for name in CASE_COLUMNS if len({getattr(case, name) for case in cases} - {None}) > 1)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One timed sample, or one failure."""
+
+    solver: str
+    case: Case
+    machine: str = ""
+    software: str = ""
+    round: int = 0
+    status: Status = Status.OK
+    loops: int | None = None
+    seconds: float | None = None
+    first_seconds: float | None = None
+    limit_seconds: float | None = None  # of a time-out: the call took longer than this
+    rank: int | None = None
+    condition: float | None = None
+    digits: float | None = None
+    min_digits: float | None = None
+    certified_digits: float | None = None
+    r2: float | None = None
+    mse: float | None = None
+    peak_bytes: int | None = None
+    note: str = ""
+
+    def flat(self) -> dict[str, Any]:
+        values = vars(self) | vars(self.case)
+        return {name: values[name] for name in COLUMNS}
+
+
+COLUMNS = ["solver", *CASE_COLUMNS, *(field.name for field in fields(Measurement)[2:])]
+TEXT_COLUMNS = ["solver", "problem", "dtype", "machine", "software", "status", "note"]
+# Rows that differ in any of these are never pooled.
+SETTING_COLUMNS = [*CASE_COLUMNS, "machine", "software"]
+
+
+def default_min_digits(dtype: str) -> float:
+    return 3.0 if dtype == "float32" else 6.0

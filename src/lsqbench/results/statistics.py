@@ -1,0 +1,64 @@
+"""Intervals and ties. Times are compared as logarithms, and the round (a fresh process) is the unit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import comb, log
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+PROCESS_NOISE = 0.2  # of one round, assumed where there is no second to measure it by
+_LEAST_NOISE = 0.02  # rounds that happen to agree more closely than this prove nothing more
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A log ratio, with its standard error and degrees of freedom."""
+
+    centre: float
+    error: float
+    freedom: float
+
+    def margin(self, alpha: float) -> float:
+        return float(t_quantile(alpha, self.freedom)) * self.error
+
+
+def t_quantile(alpha: float, freedom: Any) -> Any:
+    """For a two-sided interval."""
+    return stdtrit(freedom, 1 - alpha / 2)
+
+
+def paired(log_ratios: Sequence[float]) -> Estimate:
+    """The mean with a tenth trimmed from each end (Tukey and McLaughlin), which resists stray pairs."""
+    values = np.sort(log_ratios)
+    cut = len(values) // 10
+    kept = values[cut : len(values) - cut]
+    if len(kept) < 2:
+        return Estimate(float(kept.mean()), np.inf, 1)
+    winsorised = values.clip(kept[0], kept[-1])
+    variance = winsorised.var() * len(values) / (len(kept) * (len(kept) - 1))
+    return Estimate(float(kept.mean()), float(variance**0.5), len(kept) - 1)
+
+
+def unpaired(base: Mapping[str, Any], new: Mapping[str, Any], drift: float = 0.0) -> Estimate:
+    """Welch's estimate for two summary rows. `drift` is noise that their own rounds cannot show."""
+    known, measured = drift**2, []
+    for row in (base, new):
+        if row["rounds"] > 1:
+            measured.append((max(row["spread"], _LEAST_NOISE) ** 2 / row["rounds"], row["rounds"] - 1))
+        else:
+            known += PROCESS_NOISE**2
+    variance = known + sum(part for part, _ in measured)
+    doubt = sum(part**2 / freedom for part, freedom in measured)
+    return Estimate(log(new["seconds"] / base["seconds"]), variance**0.5, variance**2 / (doubt or 1e-12))
+
+
+def clearly_slower(slow: Mapping[str, Any], fast: Mapping[str, Any]) -> bool:
+    """Whether two summary rows differ by more than noise; equal solvers pass under 5% of the time."""
+    estimate = unpaired(fast, slow)
+    if estimate.centre > estimate.margin(0.02):
+        return True
+    # One stalled round inflates the spread, but cannot undo a complete separation (Mann and Whitney).
+    chance = 2 / comb(int(slow["rounds"] + fast["rounds"]), int(fast["rounds"]))
+    return bool(chance < 0.03 and slow["fastest_round"] > fast["slowest_round"] * (1 + _LEAST_NOISE))

@@ -1,0 +1,108 @@
+"""Writing a run so that nothing measured is lost, and nothing saved is overwritten."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from lsqbench.errors import InputError
+from lsqbench.results.csv_files import append_rows, drop_torn_line, replace_file, write_table
+from lsqbench.results.rows import COLUMNS, Measurement
+from lsqbench.results.run import DESCRIPTION, FORMAT_VERSION, MEASUREMENTS, SUMMARY, Run, read_description, read_run
+
+# What a resumed run must share with its first part.
+_IDENTITY = {"sweep": "sweep", "environment": "environment", "sources": "solver source", "data": "data"}
+
+
+@dataclass(frozen=True)
+class Destination:
+    results: Path
+    reports: Path
+
+    @classmethod
+    def choose(cls, default: str, name: str | None, out: Path | None, resume: bool = False) -> "Destination":
+        """Without `name` or `out`, runs are numbered: quick, quick-2, ... and the last is resumed."""
+        if out is not None:
+            return cls(out, out)
+        if name is None:
+            names = (default if number == 1 else f"{default}-{number}" for number in count(1))
+            taken = list(takewhile(lambda each: Path("results", each).exists(), names))
+            name = default if not taken else taken[-1] if resume else f"{default}-{len(taken) + 1}"
+        if Path(name).name != name or name in ("", ".."):
+            raise InputError(f'--name "{name}" must be a plain name; use --out for a folder.')
+        return cls(Path("results", name), Path("reports", name))
+
+
+class Store:
+    def __init__(self, folder: Path, description: dict[str, Any]) -> None:
+        self.folder, self.description = folder, description
+
+    def add(self, measurements: list[Measurement]) -> None:
+        append_rows(self.folder / MEASUREMENTS, COLUMNS, [each.flat() for each in measurements])
+
+    def describe(self, **facts: Any) -> None:
+        self.description |= facts
+        text = json.dumps(self.description, indent=2, ensure_ascii=False) + "\n"
+        replace_file(self.folder / DESCRIPTION, text.encode(errors="replace"))
+
+    def add_pools(self, pools: list[dict[str, Any]]) -> None:
+        known = self.description.get("thread_pools", [])
+        if new := [pool for pool in pools if pool not in known]:
+            self.describe(thread_pools=known + new)
+
+    def read(self) -> Run:
+        return read_run(self.folder)
+
+
+def require_free(folder: Path) -> None:
+    if (folder / MEASUREMENTS).exists() or (folder / DESCRIPTION).exists() or (folder / SUMMARY).exists():
+        raise InputError(f"{folder} already holds a run. Choose another --out or --name, or use --resume.")
+
+
+@contextmanager
+def open_store(folder: Path, description: dict[str, Any], resume: bool = False) -> Iterator[Store]:
+    """However the block ends, the summary is brought up to date."""
+    description = json.loads(json.dumps(description))
+    if resume and not (folder / DESCRIPTION).exists():
+        raise InputError(f"{folder} holds no run to resume.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another lsqbench is writing to {folder}.") from None
+    with lock:
+        if resume:
+            saved = read_description(folder)
+            _require_same(folder, saved, description)
+            description = saved
+        else:
+            require_free(folder)
+        store = Store(folder, {"format_version": FORMAT_VERSION} | description)
+        store.describe(finished=False)
+        (folder / MEASUREMENTS).touch()
+        drop_torn_line(folder / MEASUREMENTS)
+        store.add([])
+        try:
+            yield store
+        except BaseException:
+            with suppress(OSError):  # the disk may be full; the measurements are what matters
+                write_table(folder / SUMMARY, store.read().summary)
+            raise
+        write_table(folder / SUMMARY, store.read().summary)
+        store.describe(finished=True)
+
+
+def _require_same(folder: Path, saved: dict[str, Any], now: dict[str, Any]) -> None:
+    for part, noun in _IDENTITY.items():
+        before, after = saved.get(part, {}), now.get(part, {})
+        for key in sorted(before.keys() | after.keys()):
+            if before.get(key) != after.get(key):
+                raise InputError(
+                    f"cannot resume {folder}: the {noun} differs. {key} was {before.get(key)} and is now "
+                    f"{after.get(key)}. Restore it, or start a new run."
+                )

@@ -1,0 +1,51 @@
+"""Numbers as people read them."""
+
+from math import floor, isfinite
+
+MISSING = "–"
+
+
+def known(value: float | None) -> bool:
+    return value is not None and value == value
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def figures(value: float) -> str:
+    """Three significant figures, without an exponent."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def duration(seconds: float | None) -> str:
+    return _scaled(seconds, ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")))
+
+
+def wait(seconds: float) -> str:
+    """A rough length of time, for estimates."""
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def size(nbytes: float | None) -> str:
+    if nbytes is not None and nbytes < 1000:
+        return f"{nbytes:.0f} B"
+    return _scaled(nbytes, ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")))
+
+
+def digits(value: float | None) -> str:
+    """Rounded down, so that 5.96 never reads as the 6.0 that it falls short of."""
+    return f"{floor(value * 10 + 1e-9) / 10:.1f}" if value is not None and known(value) else MISSING
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×" if ratio >= 1.2 else f"{ratio:.2f}×"
+
+
+def _scaled(value: float | None, units: tuple[tuple[float, str], ...]) -> str:
+    if value is None or not isfinite(value):
+        return MISSING
+    unit, name = next((each for each in units if value >= each[0] * 0.9995), units[-1])
+    return f"{figures(value / unit)} {name}"

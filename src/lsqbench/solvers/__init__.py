@@ -1,0 +1,1 @@
+"""The backends, one to a file. Nothing here knows of timing."""

@@ -1,0 +1,17 @@
+from dataclasses import dataclass
+
+from lsqbench.solvers.auto.factor import Factor
+from lsqbench.solvers.contract import Matrix
+
+CONVERGED = 1e-13  # a quick route gives up rather than return a larger error
+
+
+@dataclass(frozen=True)
+class Answer:
+    coefficients: Matrix  # one row a target
+    error: float  # estimated, relative, in units where every column has norm 1
+    route: str
+    rank: int
+    factor: Factor | None
+    doubt: str = "X is too close to a matrix of lower rank"
+    dependent: tuple[int, ...] = ()  # the columns that take part in a dependency

@@ -1,0 +1,47 @@
+"""What a solver receives, returns and raises."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[Any]
+Vector = NDArray[Any]
+Solver = Callable[[Matrix, Vector], Vector]
+
+# What a solver logs here at INFO level becomes the `note` of its row.
+notes = logging.getLogger("lsqbench.note")
+
+
+class SolveError(np.linalg.LinAlgError):
+    """The method broke down or did not converge on this problem."""
+
+
+class NotApplicable(SolveError):
+    """The method is not meant for this problem; a run records it as skipped."""
+
+
+class AccuracyWarning(RuntimeWarning):
+    """The answer is the best found, but it could not be confirmed to high precision."""
+
+
+def rank_cutoff(dtype: Any) -> float:
+    """Singular values below this share of the largest count as zero."""
+    return 100 * float(np.finfo(dtype).eps)
+
+
+def require_tall(X: Matrix) -> None:
+    rows, columns = X.shape
+    if columns > rows:
+        raise SolveError(
+            f"{columns} columns outnumber {rows} rows, so the solution is not unique; use auto or svd"
+        )
+
+
+def each_target(solve_one: Callable[[Vector], Vector], y: Vector) -> Vector:
+    """Apply a method that has no factorisation to share to one target at a time."""
+    if y.ndim == 1:
+        return solve_one(y)
+    return np.column_stack([solve_one(np.ascontiguousarray(target)) for target in y.T])

@@ -1,0 +1,37 @@
+"""`lsqbench.solve`: any backend behind one validation step."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lsqbench.errors import InputError
+from lsqbench.solvers.contract import Solver, Vector
+from lsqbench.solvers.inputs import checked
+from lsqbench.solvers.loading import SolverNotFound, load_function
+from lsqbench.solvers.registry import BACKENDS, address_of
+
+
+def solve(X: ArrayLike, y: ArrayLike, solver: str | Solver = "auto") -> Vector:
+    """The coefficients that minimise ‖Xβ − y‖; a drop-in for `numpy.linalg.lstsq(X, y)[0]`.
+
+    X is the whole design matrix: no intercept is added. y is (n,) or (n, k). Neither is changed.
+    """
+    function = solver if callable(solver) else _function(solver)
+    design, target = checked(X, y)
+    if design.size == 0 or target.size == 0:
+        return np.zeros((design.shape[1], *target.shape[1:]), design.dtype)
+    if solver not in BACKENDS:  # someone else's function may write to its arguments
+        design, target = design.copy(), target.copy()
+    return np.asarray(function(design, target))
+
+
+@cache
+def _function(name: str) -> Solver:
+    if name in BACKENDS and BACKENDS[name].missing:
+        raise InputError(BACKENDS[name].missing)
+    address = address_of(name)
+    try:
+        return load_function(address.location, address.function)
+    except SolverNotFound as error:
+        raise InputError(f'solver "{name}": {error}.') from None

@@ -1,0 +1,8 @@
+from numpy.linalg import inv
+
+from lsqbench.solvers.contract import Matrix, Vector
+
+
+def solve(X: Matrix, y: Vector) -> Vector:
+    """The textbook line, evaluated left to right as written."""
+    return inv(X.T @ X) @ X.T @ y

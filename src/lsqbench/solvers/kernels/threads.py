@@ -1,0 +1,68 @@
+"""Compiling numba kernels, and running them on several cores.
+
+Kernels release the GIL and run on ordinary threads, as many as NUMBA_NUM_THREADS allows. Unlike
+numba's own pool these sleep when idle, so they do not fight BLAS for the cores, and they are safe
+after a fork and when several threads solve at once.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numba
+
+T = TypeVar("T")
+Kernel = Callable[..., Any]
+
+_READS_PER_THREAD = 1_500_000  # less work than this does not repay waking a thread
+
+
+def kernel(function: Kernel) -> Kernel:
+    """Compile with freedom to reorder sums, which lets them vectorise."""
+    return _compile(function, fastmath={"reassoc", "contract"})
+
+
+def strict_kernel(function: Kernel) -> Kernel:
+    """Compile with every rounding exactly as written."""
+    return _compile(function, fastmath=False)
+
+
+def _compile(function: Kernel, fastmath: Any) -> Kernel:
+    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # no folder is writable, so there can be no disk cache
+        return numba.njit(**options)(function)
+
+
+def row_slices(rows: int, parts: int) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(rows * part // parts for part in range(parts + 1))]
+
+
+def over_rows(work: Callable[[slice], T], shape: Sequence[int], cost: int = 1) -> list[T]:
+    """Share the rows of a matrix among the threads. `cost` is the work per element, in plain reads."""
+    parts = min(numba.config.NUMBA_NUM_THREADS, shape[0], shape[0] * shape[1] * cost // _READS_PER_THREAD)
+    return in_parallel(work, row_slices(shape[0], parts)) if parts > 1 else [work(slice(None))]
+
+
+def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+    threads = min(numba.config.NUMBA_NUM_THREADS, len(items))
+    first, *others = row_slices(len(items), threads)
+
+    def run(share: slice) -> list[T]:
+        return [work(item) for item in items[share]]
+
+    pending = [_helpers().submit(run, share) for share in others]
+    return run(first) + [result for future in pending for result in future.result()]
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1, "lsqbench")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)

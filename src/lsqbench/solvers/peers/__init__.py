@@ -1,0 +1,1 @@
+"""Other libraries, called as their own users call them, with default settings."""

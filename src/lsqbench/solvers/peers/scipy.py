@@ -1,0 +1,7 @@
+from scipy.linalg import lstsq
+
+from lsqbench.solvers.contract import Matrix, Vector
+
+
+def solve(X: Matrix, y: Vector) -> Vector:
+    return lstsq(X, y)[0]

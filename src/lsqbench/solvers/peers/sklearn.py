@@ -1,0 +1,12 @@
+import numpy as np
+from sklearn.linear_model import LinearRegression
+
+from lsqbench.solvers.contract import Matrix, Vector
+
+
+def solve(X: Matrix, y: Vector) -> Vector:
+    # Its users pass no column of ones: the model centres the data and finds the intercept itself.
+    if X.shape[1] > 1 and (X[:, 0] == 1).all():
+        model = LinearRegression().fit(X[:, 1:], y)
+        return np.concatenate([[model.intercept_], model.coef_.T])
+    return LinearRegression(fit_intercept=False).fit(X, y).coef_.T

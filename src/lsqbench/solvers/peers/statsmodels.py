@@ -1,0 +1,7 @@
+from statsmodels.regression.linear_model import OLS
+
+from lsqbench.solvers.contract import Matrix, Vector
+
+
+def solve(X: Matrix, y: Vector) -> Vector:
+    return OLS(y, X).fit().params.reshape(-1, *y.shape[1:])

@@ -1,0 +1,8 @@
+from numpy.linalg import pinv
+
+from lsqbench.solvers.contract import Matrix, Vector
+
+
+def solve(X: Matrix, y: Vector) -> Vector:
+    """The whole pseudo-inverse, by a full SVD, as written."""
+    return pinv(X) @ y

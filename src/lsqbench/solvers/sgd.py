@@ -1,0 +1,135 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqbench.solvers.contract import Matrix, SolveError, Vector, each_target, notes
+from lsqbench.solvers.kernels.gradient import gradient
+from lsqbench.solvers.kernels.threads import in_parallel, kernel, over_rows, row_slices
+
+_TOLERANCE = 3e-4  # of the scaled gradient, relative to the spread of y
+_MIN_EPOCHS_ALLOWED = 300
+_MIN_UPDATES_ALLOWED = 50_000
+_ROWS_PER_LANE = 100_000
+
+
+def solve(X: Matrix, y: Vector) -> Vector:
+    """Minibatch stochastic gradient descent with averaging, on standardised features.
+
+    It gives about three digits for a few passes over the data, in almost no memory.
+    It stops when the full gradient is small, and fails where that takes too long.
+    """
+    scaling = _Scaling.of(X)
+    with np.errstate(over="ignore", invalid="ignore"):  # a step that diverges is undone
+        return each_target(lambda target: _descend(X, target, scaling), y).astype(X.dtype)
+
+
+@dataclass(frozen=True)
+class _Scaling:
+    """Features as z = (x − centre)·scale, centred only where the first column is constant."""
+
+    centre: Vector
+    scale: Vector
+    constant: float  # the first column's value, or 0 where it varies
+
+    @classmethod
+    def of(cls, X: Matrix) -> "_Scaling":
+        origin = X[0].astype(np.float64)
+        offset, square = np.add.reduce(over_rows(lambda rows: _moments(X[rows], origin), X.shape)) / len(X)
+        mean, variance = origin + offset, (square - offset**2).clip(0)
+        constant = float(origin[0]) if square[0] == 0 else 0.0
+        centre = np.r_[0, mean[1:]] if constant else np.zeros_like(mean)
+        spread = np.sqrt(variance + (mean - centre) ** 2)
+        if not np.isfinite(spread).all():
+            raise SolveError("the squares of the features overflow; rescale them or use auto")
+        return cls(centre, np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0), constant)
+
+    def coefficients(self, weights: Vector) -> Vector:
+        """From weights on the centred features to weights on X."""
+        beta = weights.copy()
+        beta[0] -= np.sum(weights * self.centre) / (self.constant or 1)
+        return beta
+
+    def slope(self, X: Matrix, y: Vector, beta: Vector) -> float:
+        raw = gradient(X, y, beta) / len(y)
+        return float(np.sqrt(np.sum(((raw - self.centre * raw[0] / (self.constant or 1)) * self.scale) ** 2)))
+
+
+def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
+    rows, columns = X.shape
+    level = float(y.mean(dtype=np.float64)) if scaling.constant else 0.0
+    spread = float(np.sqrt(np.mean(np.square(y - np.float64(level)))))
+    weights = np.zeros(columns)
+    weights[0] = level / (scaling.constant or 1)
+    batch = int(np.clip(rows // 256, 4, 32))
+    # Lanes descend on their own rows and are averaged. Their number does not depend on the cores,
+    # so neither does the answer.
+    lanes = row_slices(rows, 2 ** int(np.log2(np.clip(rows // max(_ROWS_PER_LANE, 200 * columns), 1, 8))))
+    # One epoch should forget its start, but no step may overshoot.
+    step = min(0.5 / (columns + batch), 100 * len(lanes) / rows)
+    random = np.random.default_rng(0)
+    best = spread * columns**0.5
+    enough = _TOLERANCE * spread + 1e-13 * abs(level)
+
+    def run_lane(job: tuple[slice, Vector]) -> Vector:
+        lane, order = job
+        rates = step * scaling.scale**2
+        return _epoch(X[lane], y[lane], order, batch, scaling.centre, rates, weights) * len(y[lane]) / rows
+
+    epochs = max(_MIN_EPOCHS_ALLOWED, min(3000, _MIN_UPDATES_ALLOWED * batch // rows))
+    stalled = 0
+    for epoch in range(1, epochs + 1):
+        jobs = [(lane, random.permutation(-(-len(y[lane]) // batch))) for lane in lanes]
+        last, average = np.add.reduce(in_parallel(run_lane, jobs))
+        beta = scaling.coefficients(average)
+        slope = scaling.slope(X, y, beta)
+        if slope <= enough:
+            notes.info("%d epochs", epoch)
+            return beta
+        if not slope < 10 * best:  # diverging
+            step /= 2
+            continue
+        weights, stalled, best = last, stalled + 1 if slope >= best else 0, min(best, slope)
+        if stalled > epoch // 8:  # noise, not distance, now limits the answer
+            step, stalled = step / 2, 0
+    raise SolveError(
+        f"did not converge in {epochs} epochs (relative gradient {best / spread:.1g}, needs {_TOLERANCE:g})"
+    )
+
+
+@kernel
+def _moments(X: Matrix, origin: Vector) -> Matrix:
+    sums = np.zeros((2, X.shape[1]))
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            shifted = X[i, j] - origin[j]
+            sums[0, j] += shifted
+            sums[1, j] += shifted * shifted
+    return sums
+
+
+@kernel
+def _epoch(
+    X: Matrix, y: Vector, order: Vector, batch: int, centre: Vector, rates: Vector, start: Vector
+) -> Matrix:
+    """Visit runs of `batch` rows in the given order. Returns the last weights and the later ones' mean."""
+    columns = X.shape[1]
+    state = np.zeros((3, columns))
+    weights, average, direction = state[0], state[1], state[2]
+    for j in range(columns):
+        weights[j] = start[j]
+    skipped = len(order) // 16
+    for count in range(len(order)):
+        first = np.uint64(order[count] * batch)
+        for i in range(first, min(first + np.uint64(batch), np.uint64(len(y)))):
+            fit = 0.0
+            for j in range(columns):
+                fit += (X[i, j] - centre[j]) * weights[j]
+            miss = y[i] - fit
+            for j in range(columns):
+                direction[j] += (X[i, j] - centre[j]) * miss
+        share = (count >= skipped) / (len(order) - skipped)
+        for j in range(columns):
+            weights[j] += rates[j] * direction[j]
+            average[j] += share * weights[j]
+            direction[j] = 0.0
+    return state[:2]
