@@ -22,7 +22,13 @@ def measure(samples: int, features: int) -> dict[str, float]:
         beta = np.full(features + 1, np.nan)
     solved = perf_counter()
     r2 = float(1 - np.sum((y - X @ beta) ** 2) / np.sum((y - y.mean()) ** 2))
-    return {"samples": samples, "features": features, "generate": made - start, "solve": solved - made, "r2": r2}
+    return {
+        "samples": samples,
+        "features": features,
+        "generate": made - start,
+        "solve": solved - made,
+        "r2": r2,
+    }
 
 
 if __name__ == "__main__":

@@ -58,4 +58,6 @@ def _imported(file: Path, root: Path) -> Iterator[Path]:
 def _module_files(root: Path, parts: list[str]) -> Iterator[Path]:
     for depth in range(1, len(parts) + 1):
         path = root.joinpath(*parts[:depth])
-        yield from (file for file in (path / "__init__.py", path.with_name(f"{path.name}.py")) if file.is_file())
+        yield from (
+            file for file in (path / "__init__.py", path.with_name(f"{path.name}.py")) if file.is_file()
+        )

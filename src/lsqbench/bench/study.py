@@ -44,7 +44,9 @@ class Study:
             "repeats": 3 if quick else 5,
             "patience": 1.0 if quick else 20.0,
             "timeout": DEFAULT_TIMEOUT,
-            "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
+            "grid": [
+                {"samples": tuple(samples), "features": (each,)} for each in features
+            ],  # cheap cells first
         }
         sweep = make_sweep(None, {"timeout": timeout, "max_memory": max_memory}, built_in)
         return cls(Plan.of(sweep), quick, estimates.Speed.measure())
@@ -66,8 +68,12 @@ class Study:
         with open_store(folder, description, resume) as store:
             store.describe(timeout=self.plan.sweep.timeout)
             history = history_of(store.read().measurements)
-            Runner(self.plan, store, history, lambda done, now: progress(0.85 * done, now), self._screen).run()
-            store.describe(lesson_note=BACKENDS["sklearn"].missing or self._time_lesson(store, history, progress))
+            Runner(
+                self.plan, store, history, lambda done, now: progress(0.85 * done, now), self._screen
+            ).run()
+            store.describe(
+                lesson_note=BACKENDS["sklearn"].missing or self._time_lesson(store, history, progress)
+            )
         return store.read()
 
     def _fits(self, solver: str, case: Case) -> bool:
@@ -79,9 +85,15 @@ class Study:
         if not done:
             return ""
         known = max(done, key=lambda each: (each.features, each.samples))
-        growth = estimates.call_seconds(solver, case, self.speed) / estimates.call_seconds(solver, known, self.speed)
+        growth = estimates.call_seconds(solver, case, self.speed) / estimates.call_seconds(
+            solver, known, self.speed
+        )
         predicted, limit = median(done[known].seconds.values()) * growth, self.plan.sweep.timeout
-        return f"predicted to take {wait(predicted)}, past the limit of {wait(limit)}" if predicted > limit else ""
+        return (
+            f"predicted to take {wait(predicted)}, past the limit of {wait(limit)}"
+            if predicted > limit
+            else ""
+        )
 
     def _time_lesson(self, store: Store, history: History, progress: Progress) -> str:
         """Returns what went wrong, or nothing."""

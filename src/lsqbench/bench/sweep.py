@@ -26,7 +26,10 @@ QUICK = {
     ],
 }
 _CHOOSES_CASES = {"problem", "samples", "features", "cond", "residual", "data"}
-_TOLERANCE_RULE = settings.GRID_SETTINGS | {"solver": settings.SETTINGS["solvers"], "tolerance": settings.share}
+_TOLERANCE_RULE = settings.GRID_SETTINGS | {
+    "solver": settings.SETTINGS["solvers"],
+    "tolerance": settings.share,
+}
 _TOLERANCE_RULE["problem"] = settings.several(settings.text)  # may be a data file's name
 
 

@@ -47,7 +47,9 @@ class Case:
         """The shape, with the `shown` fields and whatever else sets this case apart from a plain one."""
         details = {
             "cond": f"cond {self.cond:g}" if self.cond is not None else "",
-            "residual": f"residual {self.residual:g}" if "residual" in shown and self.cond is not None else "",
+            "residual": f"residual {self.residual:g}"
+            if "residual" in shown and self.cond is not None
+            else "",
             "targets": count(self.targets, "target") if self.targets > 1 else "",
             "ridge": f"ridge {self.ridge:g}" if self.ridge else "",
             "weighted": "weighted" if self.weighted else "",

@@ -13,7 +13,15 @@ from filelock import FileLock, Timeout
 from lsqbench.errors import InputError
 from lsqbench.results.csv_files import append_rows, drop_torn_line, replace_file, write_table
 from lsqbench.results.rows import COLUMNS, Measurement
-from lsqbench.results.run import DESCRIPTION, FORMAT_VERSION, MEASUREMENTS, SUMMARY, Run, read_description, read_run
+from lsqbench.results.run import (
+    DESCRIPTION,
+    FORMAT_VERSION,
+    MEASUREMENTS,
+    SUMMARY,
+    Run,
+    read_description,
+    read_run,
+)
 
 # What a resumed run must share with its first part.
 _IDENTITY = {"sweep": "sweep", "environment": "environment", "sources": "solver source", "data": "data"}

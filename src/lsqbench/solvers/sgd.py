@@ -8,7 +8,7 @@ from lsqbench.solvers.kernels.threads import in_parallel, kernel, over_rows, row
 
 _TOLERANCE = 3e-4  # of the scaled gradient, relative to the spread of y
 _MIN_EPOCHS_ALLOWED = 300
-_MIN_UPDATES_ALLOWED = 50_000
+_MIN_UPDATES_ALLOWED = 200_000
 _ROWS_PER_LANE = 100_000
 
 
@@ -67,7 +67,6 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
     # One epoch should forget its start, but no step may overshoot.
     step = min(0.5 / (columns + batch), 100 * len(lanes) / rows)
     random = np.random.default_rng(0)
-    best = spread * columns**0.5
     enough = _TOLERANCE * spread + 1e-13 * abs(level)
 
     def run_lane(job: tuple[slice, Vector]) -> Vector:
@@ -76,23 +75,26 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
         return _epoch(X[lane], y[lane], order, batch, scaling.centre, rates, weights) * len(y[lane]) / rows
 
     epochs = max(_MIN_EPOCHS_ALLOWED, min(3000, _MIN_UPDATES_ALLOWED * batch // rows))
-    stalled = 0
+    settled, since_change, stalled, best = weights, 0, 0, np.inf
     for epoch in range(1, epochs + 1):
         jobs = [(lane, random.permutation(-(-len(y[lane]) // batch))) for lane in lanes]
         last, average = np.add.reduce(in_parallel(run_lane, jobs))
-        beta = scaling.coefficients(average)
+        since_change += 1
+        settled = settled + (average - settled) * 3 / (since_change + 2)  # later epochs weigh more
+        beta = scaling.coefficients(settled)
         slope = scaling.slope(X, y, beta)
         if slope <= enough:
             notes.info("%d epochs", epoch)
             return beta
-        if not slope < 10 * best:  # diverging
-            step /= 2
-            continue
-        weights, stalled, best = last, stalled + 1 if slope >= best else 0, min(best, slope)
-        if stalled > epoch // 8:  # noise, not distance, now limits the answer
-            step, stalled = step / 2, 0
+        diverging = not slope < 10 * spread * columns**0.5
+        weights, settled = (weights, weights) if diverging else (last, settled)
+        # The further an epoch can travel, the sooner slow progress means noise rather than distance.
+        reach = step * rows / len(lanes)
+        stalled, best = (0, slope) if slope < best * max(0.5, 0.98 - reach / 30) else (stalled + 1, best)
+        if diverging or stalled > epoch // 8:
+            step, since_change, stalled, best = step / 2, 0, 0, np.inf
     raise SolveError(
-        f"did not converge in {epochs} epochs (relative gradient {best / spread:.1g}, needs {_TOLERANCE:g})"
+        f"did not converge in {epochs} epochs (relative gradient {slope / (spread or 1):.1g}, needs {_TOLERANCE:g})"
     )
 
 

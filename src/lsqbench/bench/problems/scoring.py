@@ -11,6 +11,7 @@ from lsqbench.results.rows import Status
 from lsqbench.solvers.contract import Matrix, Vector
 
 _MOST_DIGITS = 15
+_SURE_ENOUGH = 1e-13  # a reference this good only caps the digits; a worse one may leave them empty
 _BLOCK_ELEMENTS = 2**22
 
 
@@ -46,9 +47,9 @@ class Problem:
         D = reference.norms[:, None]
         size = np.maximum(column_norms(D * reference.coefficients), y_size)
         error = float(np.nan_to_num([miss / spread, column_norms(D * difference) / size]).max())
-        digits: float | None = _digits(error)
+        digits: float | None = _digits(max(error, reference.error))
         status, note = Status.OK, ""
-        if not reference.error <= max(error, 10.0**-_MOST_DIGITS) / 2:
+        if not reference.error <= max(error / 2, _SURE_ENOUGH):
             digits = None
             note = f"the reference has only {_digits(reference.error):.0f} sure digits: {reference.doubt}"
         if (miss > 0.01 * spread + 100 * np.finfo(self.X.dtype).eps * y_size).any():

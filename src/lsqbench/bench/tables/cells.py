@@ -32,7 +32,8 @@ def to_float(cell: str, decimal: str) -> float:
 
 
 _TRANSLATIONS = {
-    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + SPACERS)) for mark, other in OTHER_MARK.items()
+    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + SPACERS))
+    for mark, other in OTHER_MARK.items()
 }
 
 

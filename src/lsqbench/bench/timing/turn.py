@@ -27,7 +27,9 @@ def calibrate(time_loops: Callable[[int], float], target: float, loops: int = 1)
     return loops, seconds
 
 
-def take_samples(time_loops: Callable[[int], float], target: float, loops: int = 1) -> tuple[int, list[float]]:
+def take_samples(
+    time_loops: Callable[[int], float], target: float, loops: int = 1
+) -> tuple[int, list[float]]:
     loops, first = calibrate(time_loops, target, loops)
     samples = [first]
     while len(samples) < SAMPLES and sum(samples) * loops < max(LONG_CALL_SECONDS, SAMPLES * target):
@@ -86,7 +88,9 @@ class Turn:
         return replace(self._located(), status=fault.status, limit_seconds=limit, note=note)
 
     def _located(self) -> Measurement:
-        return replace(self.blank, rank=self.problem.reference.rank, condition=self.problem.reference.condition)
+        return replace(
+            self.blank, rank=self.problem.reference.rank, condition=self.problem.reference.condition
+        )
 
     def _ask(self, do: str, grace: float, **arguments: Any) -> Reply:
         solver = self.blank.solver
@@ -96,7 +100,9 @@ class Turn:
         self._notes |= dict.fromkeys([*reply.get("notes", []), *["prints output"] * reply["printed"]])
         if "answer" in reply:
             scores = filter(None, [self._score, self.problem.score(np.array(reply["answer"]))])
-            self._score = min(scores, key=lambda s: (s.status is Status.OK, 99 if s.digits is None else s.digits))
+            self._score = min(
+                scores, key=lambda s: (s.status is Status.OK, 99 if s.digits is None else s.digits)
+            )
         return reply
 
     def _within_limit(self, seconds: float) -> float:

@@ -154,7 +154,9 @@ class Pools:
         ]
         if numba := sys.modules.get("numba"):
             threads = numba.config.NUMBA_NUM_THREADS
-            pools.append({"library": "numba", "version": numba.__version__, "kernel": None, "threads": threads})
+            pools.append(
+                {"library": "numba", "version": numba.__version__, "kernel": None, "threads": threads}
+            )
         return pools
 
     def quiet(self) -> None:
@@ -181,7 +183,9 @@ def _notes(reply: Reply) -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(logging.WARNING)
-    notes = [record.getMessage() for record in handler.buffer] + [f"warned: {each.message}" for each in caught]
+    notes = [record.getMessage() for record in handler.buffer] + [
+        f"warned: {each.message}" for each in caught
+    ]
     reply["notes"] = list(dict.fromkeys(notes))[:3]
 
 
@@ -246,7 +250,11 @@ def main(roots: list[str]) -> None:
             reply = getattr(session, request.pop("do"))(**request)
         except Exception as error:
             kinds = [kind.__name__ for kind in type(error).__mro__]
-            reply = {"error": str(error)[:500], "kinds": kinds, "candidates": getattr(error, "candidates", [])}
+            reply = {
+                "error": str(error)[:500],
+                "kinds": kinds,
+                "candidates": getattr(error, "candidates", []),
+            }
         sys.stdout.flush()
         print(json.dumps(reply, default=str), file=replies, flush=True)
 

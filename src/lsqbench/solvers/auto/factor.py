@@ -1,5 +1,6 @@
 """A triangular factor of XᵀX, and what it tells of X."""
 
+from contextlib import nullcontext
 from functools import cache, cached_property
 
 import numpy as np
@@ -7,9 +8,11 @@ from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from lsqbench.solvers.contract import Matrix, Vector, rank_cutoff
 from lsqbench.solvers.kernels.gram import gram_noise
+from lsqbench.solvers.kernels.threads import quiet_blas
 
 # Squared column norms that leave room for every product and its rounding error.
 _SAFE_SQUARES = {"f": (1e-18, 1e24), "d": (1e-120, 1e120)}
+_BRIEFLY_THREADED = range(32, 1100)  # sizes at which LAPACK wakes its threads to little gain
 
 
 def length(vector: Vector) -> float:
@@ -32,9 +35,10 @@ class Factor:
         if not (squares.min() >= least and squares.max() <= most):
             return None
         potrf = get_lapack_funcs("potrf", (products,))
-        lower, failed = potrf(products, lower=True, clean=False, overwrite_a=True)
-        factor = cls(lower, np.sqrt(squares), gram_noise(rows, products.dtype.type), from_qr=False)
-        return factor if not failed and factor.noise * factor.condition**2 <= 0.1 else None
+        with quiet_blas() if len(squares) in _BRIEFLY_THREADED else nullcontext():
+            lower, failed = potrf(products, lower=True, clean=False, overwrite_a=True)
+            factor = cls(lower, np.sqrt(squares), gram_noise(rows, products.dtype.type), from_qr=False)
+            return factor if not failed and factor.noise * factor.condition**2 <= 0.1 else None
 
     @classmethod
     def of_triangle(cls, R: Matrix) -> "Factor":

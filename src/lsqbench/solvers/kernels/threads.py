@@ -6,18 +6,22 @@ after a fork and when several threads solve at once.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
+from threading import Lock
 from typing import Any, TypeVar
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 Kernel = Callable[..., Any]
 
 _READS_PER_THREAD = 1_500_000  # less work than this does not repay waking a thread
+_blas_lock = Lock()  # the limit is process-wide, so two callers must not restore each other's
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -59,6 +63,18 @@ def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
     return run(first) + [result for future in pending for result in future.result()]
 
 
+@contextmanager
+def quiet_blas() -> Iterator[None]:
+    """One BLAS thread for a short step between kernels: others would spin through the next kernel."""
+    with _blas_lock, _blas().limit(limits=1):
+        yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
 @cache
 def _helpers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1, "lsqbench")
@@ -66,3 +82,6 @@ def _helpers() -> ThreadPoolExecutor:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.cache_clear)
+    os.register_at_fork(
+        before=_blas_lock.acquire, after_in_parent=_blas_lock.release, after_in_child=_blas_lock.release
+    )
