@@ -74,11 +74,7 @@ def call_seconds(solver: str, case: Case, speed: Speed = TYPICAL) -> float:
     cost = BACKENDS[solver].cost if solver in BACKENDS else UNKNOWN_COST
     rows, columns = _shape(case)
     side = float(min(rows, columns))
-    flops = (
-        (cost.gram_flops * rows * columns * side + cost.cubic_flops * side**3)
-        * np.dtype(case.dtype).itemsize
-        / 8
-    )
+    flops = (cost.gram_flops * rows * columns * side + cost.cubic_flops * side**3) * np.dtype(case.dtype).itemsize / 8
     reading = cost.reads * input_bytes(case) / speed.bytes_per_second
     return 3e-5 + (reading + flops / speed.flops) / case.threads**0.7
 
@@ -91,9 +87,7 @@ def turn_seconds(plan: Plan, call: float) -> float:
 
 def case_seconds(plan: Plan, case: Case, speed: Speed = TYPICAL, solvers: list[str] | None = None) -> float:
     """Every round of every solver, with the generating and the reference."""
-    calls = [
-        call_seconds(solver, case, speed) for solver in (plan.sweep.solvers if solvers is None else solvers)
-    ]
+    calls = [call_seconds(solver, case, speed) for solver in (plan.sweep.solvers if solvers is None else solvers)]
     rounds = [1 if call > plan.sweep.timeout else plan.sweep.rounds_for(call) for call in calls]
     generating = _GENERATING_READS * input_bytes(case) / speed.bytes_per_second * max(rounds, default=0)
     timing = sum(count * turn_seconds(plan, call) for count, call in zip(rounds, calls, strict=True))

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import random
 import re
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,12 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def quietest_core() -> int:
+    allowed = psutil.Process().cpu_affinity() if hasattr(psutil.Process, "cpu_affinity") else [0]
+    busy = dict(enumerate(psutil.cpu_percent(interval=0.05, percpu=True)))
+    return min(random.sample(allowed, len(allowed)), key=lambda core: busy.get(core, 0))
 
 
 def usable_memory() -> int:

@@ -73,9 +73,7 @@ def obstacle(solver: str, case: Case, memory: float) -> str:
 
 def blank_measurement(plan: Plan, solver: str, case: Case, round_: int) -> Measurement:
     software = machine.software(machine.versions())
-    return Measurement(
-        solver, case, machine.machine(), software, round_, min_digits=plan.sweep.digits_needed(case)
-    )
+    return Measurement(solver, case, machine.machine(), software, round_, min_digits=plan.sweep.digits_needed(case))
 
 
 @dataclass
@@ -100,9 +98,7 @@ class Runner:
                     with Crew(workshop, self.site, threads, sweep.timeout) as crew:
                         for case in self.plan.cases:
                             if case.threads == threads:
-                                self._run_case(
-                                    crew, case, round_, order.sample(sweep.solvers, len(sweep.solvers))
-                                )
+                                self._run_case(crew, case, round_, order.sample(sweep.solvers, len(sweep.solvers)))
 
     def _run_case(self, crew: Crew, case: Case, round_: int, solvers: list[str]) -> None:
         due = [solver for solver in solvers if self._is_due(solver, case, round_)]

@@ -23,13 +23,16 @@ def source_of(solver: str) -> tuple[Path, list[Path]]:
         return import_root(file), _with_imports([file], import_root(file))
     for root in (Path.cwd(), *map(Path, sys.path)):
         if files := list(_module_files(root.resolve(), address.location.split("."))):
-            installed = root.name in ("site-packages", "dist-packages")
-            return root.resolve(), files if installed else _with_imports(files, root.resolve())
+            return root.resolve(), files if is_installed(root) else _with_imports(files, root.resolve())
     return Path.cwd(), []
 
 
+def is_installed(path: Path) -> bool:
+    return bool({"site-packages", "dist-packages"}.intersection(path.parts))
+
+
 def source_digest(solver: str) -> str:
-    content = b"".join(file.read_bytes() for file in source_of(solver)[1])
+    content = b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in source_of(solver)[1])
     return hashlib.sha256(content).hexdigest()[:16]
 
 
@@ -58,6 +61,4 @@ def _imported(file: Path, root: Path) -> Iterator[Path]:
 def _module_files(root: Path, parts: list[str]) -> Iterator[Path]:
     for depth in range(1, len(parts) + 1):
         path = root.joinpath(*parts[:depth])
-        yield from (
-            file for file in (path / "__init__.py", path.with_name(f"{path.name}.py")) if file.is_file()
-        )
+        yield from (file for file in (path / "__init__.py", path.with_name(f"{path.name}.py")) if file.is_file())

@@ -10,8 +10,9 @@ from statistics import median
 
 from lsqbench.bench import estimates, machine
 from lsqbench.bench.description import describe
+from lsqbench.bench.forecast import forecast
 from lsqbench.bench.plan import Plan
-from lsqbench.bench.runner import History, Progress, Runner, history_of, obstacle
+from lsqbench.bench.runner import History, Progress, Runner, history_of
 from lsqbench.bench.sweep import make_sweep
 from lsqbench.bench.timing.process import thread_limits
 from lsqbench.bench.timing.workshop import Workshop
@@ -44,23 +45,17 @@ class Study:
             "repeats": 3 if quick else 5,
             "patience": 1.0 if quick else 20.0,
             "timeout": DEFAULT_TIMEOUT,
-            "grid": [
-                {"samples": tuple(samples), "features": (each,)} for each in features
-            ],  # cheap cells first
+            "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
         }
         sweep = make_sweep(None, {"timeout": timeout, "max_memory": max_memory}, built_in)
         return cls(Plan.of(sweep), quick, estimates.Speed.measure())
 
     def expected(self) -> tuple[float, float]:
         """Seconds, and bytes at the peak."""
-        seconds, peak = estimates.start_seconds(self.plan), 0.0
-        for case in self.plan.cases:
-            calls = {solver: estimates.call_seconds(solver, case, self.speed) for solver in SOLVERS}
-            running = [s for s in SOLVERS if calls[s] < self.plan.sweep.timeout and self._fits(s, case)]
-            seconds += estimates.case_seconds(self.plan, case, self.speed, running)
-            seconds += 2 * calls["inverse"] * ("inverse" in running)
-            peak = max([peak, *(estimates.solver_bytes(solver, case) for solver in running)])
-        return seconds, peak
+        solvers = forecast(self.plan, self.speed, skip_slow=True)
+        timed = [each.case for each in solvers.cases if "inverse" not in each.skipped]
+        lesson = sum(estimates.call_seconds("inverse", case, self.speed) for case in timed)
+        return solvers.seconds + 1.5 * lesson, solvers.peak_bytes
 
     def run(self, folder: Path, resume: bool, progress: Progress) -> Run:
         description = describe(self.plan, study="quick" if self.quick else "full")
@@ -68,16 +63,9 @@ class Study:
         with open_store(folder, description, resume) as store:
             store.describe(timeout=self.plan.sweep.timeout)
             history = history_of(store.read().measurements)
-            Runner(
-                self.plan, store, history, lambda done, now: progress(0.85 * done, now), self._screen
-            ).run()
-            store.describe(
-                lesson_note=BACKENDS["sklearn"].missing or self._time_lesson(store, history, progress)
-            )
+            Runner(self.plan, store, history, lambda done, now: progress(0.85 * done, now), self._screen).run()
+            store.describe(lesson_note=BACKENDS["sklearn"].missing or self._time_lesson(store, history, progress))
         return store.read()
-
-    def _fits(self, solver: str, case: Case) -> bool:
-        return not obstacle(solver, case, self.plan.sweep.max_memory or machine.usable_memory())
 
     def _screen(self, solver: str, case: Case, history: History) -> str:
         """The estimate, corrected by how the solver did on the largest case that it has finished."""
@@ -85,15 +73,9 @@ class Study:
         if not done:
             return ""
         known = max(done, key=lambda each: (each.features, each.samples))
-        growth = estimates.call_seconds(solver, case, self.speed) / estimates.call_seconds(
-            solver, known, self.speed
-        )
+        growth = estimates.call_seconds(solver, case, self.speed) / estimates.call_seconds(solver, known, self.speed)
         predicted, limit = median(done[known].seconds.values()) * growth, self.plan.sweep.timeout
-        return (
-            f"predicted to take {wait(predicted)}, past the limit of {wait(limit)}"
-            if predicted > limit
-            else ""
-        )
+        return f"predicted to take {wait(predicted)}, past the limit of {wait(limit)}" if predicted > limit else ""
 
     def _time_lesson(self, store: Store, history: History, progress: Progress) -> str:
         """Returns what went wrong, or nothing."""

@@ -29,9 +29,7 @@ class RidgeCurve:
 def ridge_curve(dataset: Dataset, folds: int, seed: int) -> RidgeCurve:
     rows = len(dataset.X)
     if rows < folds:
-        raise InputError(
-            f"{dataset.name}: {folds} folds need at least {folds} rows; it has {rows}. Lower --folds."
-        )
+        raise InputError(f"{dataset.name}: {folds} folds need at least {folds} rows; it has {rows}. Lower --folds.")
     ridges = _candidates(_compressed(dataset))
     fold_of = np.random.default_rng(seed).permutation(rows) % folds
     errors = np.empty((folds, len(ridges)))
@@ -53,6 +51,4 @@ def _candidates(compressed: Dataset) -> Vector:
     skip = int(compressed.intercept)  # the rest of R is that of the centred features
     squares = svdvals(compressed.X[skip:, skip:]) ** 2
     largest = squares.max(initial=0) or 1.0
-    return np.geomspace(
-        1e-4 * squares[squares > 1e-20 * largest].min(initial=largest), 100 * largest, _CANDIDATES
-    )
+    return np.geomspace(1e-4 * squares[squares > 1e-20 * largest].min(initial=largest), 100 * largest, _CANDIDATES)

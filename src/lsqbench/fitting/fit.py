@@ -34,9 +34,7 @@ _SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if ke
 }
 
 
-def fit(
-    data: Any, target: Any = None, *, solver: str | Solver = "auto", weights: Any = None, **options: Any
-) -> Model:
+def fit(data: Any, target: Any = None, *, solver: str | Solver = "auto", weights: Any = None, **options: Any) -> Model:
     """Fit a linear model, with an intercept unless `no_intercept=True`.
 
     `data` is a file, a data frame or an array of features. `target` and `weights` name columns, or are
@@ -46,9 +44,7 @@ def fit(
     given = {"target": target, "weights": weights}
     arrays = {key: value for key, value in given.items() if _is_values(data, value)}
     chosen = settings.parsed(options | {k: v for k, v in given.items() if k not in arrays}, _SETTINGS, "--")
-    table_options = TableOptions(
-        **{key: value for key, value in chosen.items() if key in settings.DATA_SETTINGS}
-    )
+    table_options = TableOptions(**{key: value for key, value in chosen.items() if key in settings.DATA_SETTINGS})
     if isinstance(data, str | PathLike):
         dataset = read_dataset(Path(data), table_options, chosen.get("max_memory") or usable_memory())
     else:

@@ -57,9 +57,7 @@ class Model:
             training = self.scaling.applied_to(self.dataset)
             for index in np.flatnonzero(~np.isnan(X).any(axis=1)):
                 try:
-                    local = predict_locally(
-                        training, X[index], self.bandwidth, self.ridge, self.solver, self.rank
-                    )
+                    local = predict_locally(training, X[index], self.bandwidth, self.ridge, self.solver, self.rank)
                 except InputError as error:
                     raise InputError(f"new row {index + 1}: {error}") from None
                 predictions[index] = local

@@ -34,9 +34,7 @@ def checked_solution(dataset: Dataset, ridge: float, solver: str | Solver) -> So
     except (Exception, SystemExit) as error:
         raise SolveError(f"{name} failed on {dataset.name}: {error or type(error).__name__}") from error
     if beta.shape != (X.shape[1], *y.shape[1:]) or beta.dtype.kind not in "iuf":
-        raise SolveError(
-            f"{name} returned {beta.dtype} of shape {beta.shape}, not one number for each column."
-        )
+        raise SolveError(f"{name} returned {beta.dtype} of shape {beta.shape}, not one number for each column.")
     problem = Problem(X, y, dataset, reference_for(X, y))
     score = problem.score(beta)
     if score.status is not Status.OK:

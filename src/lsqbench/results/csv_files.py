@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -33,9 +34,15 @@ def _cell(value: Any) -> Any:
 
 
 def append_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    with path.open("ab") as file:
-        header = [columns] if file.tell() == 0 else []
-        file.write(as_lines([*header, *([row[name] for name in columns] for row in rows)]))
+    """All of the rows, or none where the disk is full."""
+    length = path.stat().st_size if path.exists() else 0
+    lines = as_lines([*[columns] * (length == 0), *([row[name] for name in columns] for row in rows)])
+    try:
+        with path.open("ab") as file:
+            file.write(lines)
+    except OSError as error:
+        os.truncate(path, length)
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def drop_torn_line(path: Path) -> None:

@@ -47,9 +47,7 @@ class Case:
         """The shape, with the `shown` fields and whatever else sets this case apart from a plain one."""
         details = {
             "cond": f"cond {self.cond:g}" if self.cond is not None else "",
-            "residual": f"residual {self.residual:g}"
-            if "residual" in shown and self.cond is not None
-            else "",
+            "residual": f"residual {self.residual:g}" if "residual" in shown and self.cond is not None else "",
             "targets": count(self.targets, "target") if self.targets > 1 else "",
             "ridge": f"ridge {self.ridge:g}" if self.ridge else "",
             "weighted": "weighted" if self.weighted else "",
@@ -57,6 +55,8 @@ class Case:
             "dtype": self.dtype if "dtype" in shown or self.dtype != "float64" else "",
             "threads": count(self.threads, "thread") if "threads" in shown else "",
         }
+        if not self.samples:  # a benchmark from another tool, whose shape is unknown
+            return self.problem
         name = f"{self.problem} " if "problem" in shown else ""
         return ", ".join([f"{name}{self.samples:,} × {self.features:,}", *filter(None, details.values())])
 

@@ -15,6 +15,7 @@ from lsqbench.results.summary import summarise
 
 FORMAT_VERSION = 1
 MEASUREMENTS, SUMMARY, DESCRIPTION = "measurements.csv", "summary.csv", "run.json"
+_PARTS = {"sweep": dict, "environment": dict, "sources": dict, "data": dict, "thread_pools": list, "remarks": list}
 _WHOLE_NUMBERS = ["samples", "features", "targets", "seed", "threads", "round"]
 
 
@@ -24,7 +25,7 @@ class Run:
     measurements: pd.DataFrame = field(repr=False)
     description: dict[str, Any] = field(default_factory=dict, repr=False)  # the content of run.json
     folder: Path | None = None
-    warnings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()  # why some of its sweep is missing
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -66,9 +67,12 @@ def read_description(folder: Path) -> dict[str, Any]:
     try:
         description = json.loads(file.read_bytes())
         newer = description["format_version"] > FORMAT_VERSION
+        for key, kind in () if newer else _PARTS.items():
+            if not isinstance(description.get(key, kind()), kind):
+                raise TypeError(f"{key} is not a {kind.__name__}")
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{file} is damaged ({type(error).__name__}: {error}). Move it away to read the measurements alone."
+            f"{file} is damaged ({type(error).__name__}: {error}). Without it, the measurements still open."
         ) from None
     if newer:
         raise InputError(

@@ -41,14 +41,16 @@ def paired(log_ratios: Sequence[float]) -> Estimate:
     return Estimate(float(kept.mean()), float(variance**0.5), len(kept) - 1)
 
 
-def unpaired(base: Mapping[str, Any], new: Mapping[str, Any], drift: float = 0.0) -> Estimate:
+def unpaired(
+    base: Mapping[str, Any], new: Mapping[str, Any], drift: float = 0.0, noise: float = PROCESS_NOISE
+) -> Estimate:
     """Welch's estimate for two summary rows. `drift` is noise that their own rounds cannot show."""
     known, measured = drift**2, []
     for row in (base, new):
         if row["rounds"] > 1:
             measured.append((max(row["spread"], _LEAST_NOISE) ** 2 / row["rounds"], row["rounds"] - 1))
         else:
-            known += PROCESS_NOISE**2
+            known += noise**2
     variance = known + sum(part for part, _ in measured)
     doubt = sum(part**2 / freedom for part, freedom in measured)
     return Estimate(log(new["seconds"] / base["seconds"]), variance**0.5, variance**2 / (doubt or 1e-12))

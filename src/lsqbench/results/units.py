@@ -19,7 +19,7 @@ def figures(value: float) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    return _scaled(seconds, ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")))
+    return _scaled(seconds, ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"), (1e-12, "ps")))
 
 
 def wait(seconds: float) -> str:

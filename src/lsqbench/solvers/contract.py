@@ -35,9 +35,7 @@ def rank_cutoff(dtype: Any) -> float:
 def require_tall(X: Matrix) -> None:
     rows, columns = X.shape
     if columns > rows:
-        raise SolveError(
-            f"{columns} columns outnumber {rows} rows, so the solution is not unique; use auto or svd"
-        )
+        raise SolveError(f"{columns} columns outnumber {rows} rows, so the solution is not unique; use auto or svd")
 
 
 def each_target(solve_one: Callable[[Vector], Vector], y: Vector) -> Vector:

@@ -17,7 +17,7 @@ def solve(X: ArrayLike, y: ArrayLike, solver: str | Solver = "auto") -> Vector:
 
     X is the whole design matrix: no intercept is added. y is (n,) or (n, k). Neither is changed.
     """
-    function = solver if callable(solver) else _function(solver)
+    function = solver if callable(solver) else function_named(solver)
     design, target = checked(X, y)
     if design.size == 0 or target.size == 0:
         return np.zeros((design.shape[1], *target.shape[1:]), design.dtype)
@@ -27,7 +27,7 @@ def solve(X: ArrayLike, y: ArrayLike, solver: str | Solver = "auto") -> Vector:
 
 
 @cache
-def _function(name: str) -> Solver:
+def function_named(name: str) -> Solver:
     if name in BACKENDS and BACKENDS[name].missing:
         raise InputError(BACKENDS[name].missing)
     address = address_of(name)

@@ -93,9 +93,8 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
         stalled, best = (0, slope) if slope < best * max(0.5, 0.98 - reach / 30) else (stalled + 1, best)
         if diverging or stalled > epoch // 8:
             step, since_change, stalled, best = step / 2, 0, 0, np.inf
-    raise SolveError(
-        f"did not converge in {epochs} epochs (relative gradient {slope / (spread or 1):.1g}, needs {_TOLERANCE:g})"
-    )
+    left = slope / (spread or 1)
+    raise SolveError(f"did not converge in {epochs} epochs (gradient {left:.2g}, needs {_TOLERANCE:g})")
 
 
 @kernel
@@ -110,9 +109,7 @@ def _moments(X: Matrix, origin: Vector) -> Matrix:
 
 
 @kernel
-def _epoch(
-    X: Matrix, y: Vector, order: Vector, batch: int, centre: Vector, rates: Vector, start: Vector
-) -> Matrix:
+def _epoch(X: Matrix, y: Vector, order: Vector, batch: int, centre: Vector, rates: Vector, start: Vector) -> Matrix:
     """Visit runs of `batch` rows in the given order. Returns the last weights and the later ones' mean."""
     columns = X.shape[1]
     state = np.zeros((3, columns))

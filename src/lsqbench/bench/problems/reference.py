@@ -28,9 +28,7 @@ def reference_for(X: Matrix, y: Vector) -> Reference:
     answer = first_answer(X, y, CAREFUL_ROUTES)
     norms = column_norms(X)
     condition = _condition(X, norms, answer)
-    return Reference(
-        answer.coefficients.T, answer.error, answer.doubt, norms, answer.rank, condition, answer.dependent
-    )
+    return Reference(answer.coefficients.T, answer.error, answer.doubt, norms, answer.rank, condition, answer.dependent)
 
 
 def column_norms(A: Matrix) -> Vector:

@@ -42,9 +42,7 @@ def table_of_arrays(name: str, arrays: Mapping[str, Any], options: TableOptions)
         if not isinstance(array, np.ndarray) or array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
             raise InputError(f"{label} must be a vector or a matrix of real numbers.")
         if columns and len(array) != len(columns[0].values):
-            raise InputError(
-                f"{label} has {len(array)} rows, but those before it have {len(columns[0].values)}."
-            )
+            raise InputError(f"{label} has {len(array)} rows, but those before it have {len(columns[0].values)}.")
         vectors = [array] if array.ndim == 1 else list(np.asarray(array).T)
         for index, values in enumerate(vectors, 1):
             header = key and (key if len(vectors) == 1 else f"{key}{index}")

@@ -17,7 +17,8 @@ def plain(decimal: str) -> str:
 
 
 def grouped(decimal: str) -> str:
-    return rf"[-+−]?[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[decimal]}{SPACERS}][0-9]{{3}})+(?:{re.escape(decimal)}[0-9]*)?"
+    groups = rf"(?:[{OTHER_MARK[decimal]}{SPACERS}][0-9]{{3}})+"
+    return rf"[-+−]?[1-9][0-9]{{0,2}}{groups}(?:{re.escape(decimal)}[0-9]*)?"
 
 
 _NUMBER = {mark: re.compile(f"{plain(mark)}|{grouped(mark)}") for mark in OTHER_MARK}
@@ -32,8 +33,7 @@ def to_float(cell: str, decimal: str) -> float:
 
 
 _TRANSLATIONS = {
-    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + SPACERS))
-    for mark, other in OTHER_MARK.items()
+    mark: str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(other + SPACERS)) for mark, other in OTHER_MARK.items()
 }
 
 

@@ -31,9 +31,7 @@ def read_dataset(path: Path, options: TableOptions, memory: float) -> Dataset:
     if not is_nist(path):
         return dataset_of(read_table(path, options, memory), options)
     if options.columns or options.weights or options.no_intercept or options.target not in ((), ("y",)):
-        raise InputError(
-            f"{path.name} is a NIST file, which states its own model; give it no column options."
-        )
+        raise InputError(f"{path.name} is a NIST file, which states its own model; give it no column options.")
     return read_nist(path)
 
 
@@ -52,9 +50,7 @@ def _require_file(path: Path) -> None:
 
 def dataset_of(table: Table, options: TableOptions) -> Dataset:
     if not table.columns or not len(table.columns[0].values):
-        raise InputError(
-            f"{table.name}: no usable rows under {listed([each.name for each in table.columns])}."
-        )
+        raise InputError(f"{table.name}: no usable rows under {listed([each.name for each in table.columns])}.")
     if not options.target:
         raise InputError(f"{table.name}: say which column to predict with --target. {table.choices()}")
     targets = [table.find(name) for name in options.target]
@@ -65,9 +61,7 @@ def dataset_of(table: Table, options: TableOptions) -> Dataset:
     for column, uses in Counter(used).items():
         table.require_numbers(column)
         if uses > 1 and not (uses == 2 and column in weights and column in features):
-            raise InputError(
-                f'{table.name}: column "{column.name}" is named twice among target, columns and weights.'
-            )
+            raise InputError(f'{table.name}: column "{column.name}" is named twice among target, columns and weights.')
     left_out = [f"{c.name} ({c.kind})" for c in others if c.kind is not Kind.NUMBERS and not options.columns]
     if not features:
         empty = any(each.kind is Kind.EMPTY and each.header for each in others)

@@ -89,9 +89,7 @@ def find_layout(name: str, lines: list[str], options: TableOptions) -> Layout:
 def _choose_delimiter(name: str, lines: list[str], options: TableOptions) -> _Reading:
     def read(delimiter: str) -> _Reading:
         rows = [row for row in split_rows(lines, delimiter) if row.used]
-        return _Reading(
-            delimiter, rows, {*GAPS, *(mark for mark in options.na_values if not is_number(mark))}
-        )
+        return _Reading(delimiter, rows, {*GAPS, *(mark for mark in options.na_values if not is_number(mark))})
 
     if not read(",").rows:
         raise InputError(f"{name}: no usable rows; the file is empty.")

@@ -21,9 +21,7 @@ def read_nist(path: Path) -> Dataset:
     header, _, body = text.rpartition("\nData:")
     labels, *lines = body.splitlines() or [""]
     try:
-        certified = {
-            int(k): float(value) for k, value in re.findall(r"^\s*B(\d+)\s+(\S+)\s+\S+\s*$", header, re.M)
-        }
+        certified = {int(k): float(value) for k, value in re.findall(r"^\s*B(\d+)\s+(\S+)\s+\S+\s*$", header, re.M)}
         observations, parameters = (int(_stated(header, noun)) for noun in ("Observations", "Parameter"))
         data = np.array([line.split() for line in lines if line.strip()], float)
         if data.shape != (observations, len(labels.split())) or not np.isfinite(data).all():

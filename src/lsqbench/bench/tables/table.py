@@ -57,12 +57,8 @@ class Table:
 
     def choices(self) -> str:
         if not any(each.header for each in self.columns):
-            return (
-                f"It was read with no header: give a number from 1 to {len(self.columns)}, or --header LINE."
-            )
-        return (
-            f"Numeric columns: {listed([each.name for each in self.columns if each.kind is Kind.NUMBERS])}."
-        )
+            return f"It was read with no header: give a number from 1 to {len(self.columns)}, or --header LINE."
+        return f"Numeric columns: {listed([each.name for each in self.columns if each.kind is Kind.NUMBERS])}."
 
     def require_numbers(self, column: Column) -> None:
         if column.flaw:
@@ -93,9 +89,7 @@ def as_matrix(columns: list[Column], rows: Vector, leading_ones: bool = False) -
     step = max(256, _BLOCK_ELEMENTS // (8 * len(columns)))
     for start in range(0, len(rows), step):  # in blocks, so that the change of order stays in cache
         block = rows[start : start + step]
-        matrix[start : start + step, int(leading_ones) :] = np.array(
-            [each.values[block] for each in columns]
-        ).T
+        matrix[start : start + step, int(leading_ones) :] = np.array([each.values[block] for each in columns]).T
     return matrix
 
 

@@ -37,9 +37,7 @@ def read_text(path: Path, options: TableOptions, memory: float) -> Table:
         ) from None
     except (pd.errors.ParserError, csv.Error) as error:
         cause = str(error).strip().rpartition("C error: ")[2]
-        raise InputError(
-            f"{path.name} is not a regular table: {cause}. Look for a stray delimiter or quote."
-        ) from None
+        raise InputError(f"{path.name} is not a regular table: {cause}. Look for a stray delimiter or quote.") from None
 
 
 @dataclass(frozen=True)
@@ -76,11 +74,7 @@ class _TextFile:
         self._require_regular(frame)
         for cell in frame.iloc[-1] if len(frame) else ():
             earlier = frame.iloc[:-1]
-            if (
-                isinstance(cell, str)
-                and _TOTALS.fullmatch(cell.strip())
-                and not earlier.eq(cell).any(axis=None)
-            ):
+            if isinstance(cell, str) and _TOTALS.fullmatch(cell.strip()) and not earlier.eq(cell).any(axis=None):
                 raise InputError(f'{self.path.name}, {place(-1)}: "{cell}" marks a row of totals; remove it.')
         remarks = ["decimal commas"] * (layout.decimal == ",") + ["no header"] * (not layout.names)
         return Table(self.path.name, columns, place, tuple(remarks))
@@ -150,16 +144,12 @@ class _TextFile:
         is_grouped = rest.str.fullmatch(cells.grouped(decimal))
         words, grouped = rest[~is_grouped], rest[is_grouped]
         values = np.full(len(text), np.nan)
-        near_numbers = words.str.fullmatch(
-            f"{cells.WITH_UNIT}|{cells.plain(cells.OTHER_MARK[decimal])}"
-        ).sum()
+        near_numbers = words.str.fullmatch(f"{cells.WITH_UNIT}|{cells.plain(cells.OTHER_MARK[decimal])}").sum()
         if 2 * (len(words) - near_numbers) > len(present):
             return Column(number, header, values, Kind.TEXT)
 
         def flawed(bad: pd.Series, advice: str) -> Column:
-            return Column(
-                number, header, values, flaw=lambda: f'{place(bad.index[0])}: "{bad.iloc[0]}" {advice}'
-            )
+            return Column(number, header, values, flaw=lambda: f'{place(bad.index[0])}: "{bad.iloc[0]}" {advice}')
 
         if len(words):
             advice = "Correct it, name it as a gap with --na-values, or choose other --columns."
@@ -168,9 +158,7 @@ class _TextFile:
             return flawed(words, f"is not a number. {advice}")
         doubtful = grouped[grouped.str.fullmatch(cells.EITHER_WAY.pattern)]
         if len(doubtful) and not self.options.decimal and not _groups_thousands(present[is_plain], grouped):
-            return flawed(
-                doubtful, f"could be a fraction or thousands. Correct it, or give --decimal {decimal}"
-            )
+            return flawed(doubtful, f"could be a fraction or thousands. Correct it, or give --decimal {decimal}")
         values[present.index] = [cells.to_float(cell, decimal) for cell in present]
         return numeric_column(number, header, values, gaps, has_header)
 

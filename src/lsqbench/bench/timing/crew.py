@@ -44,7 +44,7 @@ class Crew:
             self._members[key] = _Member(Worker(self.workshop, self.site, self.threads))
         if solver not in self._members[key].loaded:
             address = address_of(solver)
-            location = str(self.site.locate(address.location)) if address.is_file else address.location
+            location = str(self.site.files.get(solver, address.location))
             seconds = self.timeout + _LOAD_SECONDS
             self.ask(solver, "load", seconds, solver=solver, location=location, function=address.function)
             self._members[key].loaded.add(solver)
@@ -82,6 +82,9 @@ class Crew:
         if solver not in BACKENDS:
             self.pause(solver)
         return list(pools)
+
+    def pin(self, solver: str, core: int) -> None:
+        self._members[_key(solver)].worker.pin(core)
 
     def pause(self, solver: str) -> None:
         self._members[_key(solver)].worker.pause()

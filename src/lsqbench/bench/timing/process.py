@@ -49,14 +49,7 @@ class Site:
     roots: tuple[Path, ...] = ()  # searched for modules, after the folder
     python: str = sys.executable
     variables: dict[str, str] = field(default_factory=dict)
-    moved: dict[Path, Path] = field(default_factory=dict)  # a tree, and the copy to load instead
-
-    def locate(self, file: str) -> Path:
-        path = (self.folder / file).resolve()
-        for tree, copy in self.moved.items():
-            if path.is_relative_to(tree) and not path.is_relative_to(copy):
-                return copy / path.relative_to(tree)
-        return path
+    files: dict[str, Path] = field(default_factory=dict)  # for a solver, the copy of its file to load
 
 
 def thread_limits(threads: int) -> dict[str, str]:
@@ -98,6 +91,10 @@ class Worker:
             for member in self._paused:
                 with suppress(psutil.Error):
                     member.suspend()
+
+    def pin(self, core: int) -> None:
+        with suppress(psutil.Error, AttributeError):  # macOS cannot
+            psutil.Process(self._process.pid).cpu_affinity([core])
 
     def stop(self) -> None:
         self._workshop.stop(self._process)

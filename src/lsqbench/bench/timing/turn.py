@@ -27,9 +27,7 @@ def calibrate(time_loops: Callable[[int], float], target: float, loops: int = 1)
     return loops, seconds
 
 
-def take_samples(
-    time_loops: Callable[[int], float], target: float, loops: int = 1
-) -> tuple[int, list[float]]:
+def take_samples(time_loops: Callable[[int], float], target: float, loops: int = 1) -> tuple[int, list[float]]:
     loops, first = calibrate(time_loops, target, loops)
     samples = [first]
     while len(samples) < SAMPLES and sum(samples) * loops < max(LONG_CALL_SECONDS, SAMPLES * target):
@@ -65,7 +63,7 @@ class Turn:
             reply = self._ask("call", 1.0, memory=True, trace=trace)
             warm = not trace and reply["seconds"] > LONG_CALL_SECONDS
         if memory:
-            resident = reply.get("resident_bytes", reply["sampled_bytes"])
+            resident = reply["resident_bytes" if "resident_bytes" in reply else "sampled_bytes"]
             self._facts["peak_bytes"] = max(resident, reply["traced_bytes"], 0)
         return self._within_limit(reply["seconds"]) if warm else None
 
@@ -77,7 +75,7 @@ class Turn:
     def measurement(self, loops: int, seconds: float) -> Measurement:
         assert self._score
         note = "; ".join(filter(None, [self._score.note, *self._notes]))
-        scored = vars(self._score) | {"note": note}
+        scored: dict[str, Any] = vars(self._score) | {"note": note}
         return replace(self._located(), loops=loops, seconds=seconds, **scored, **self._facts)
 
     def failure(self, fault: Fault) -> Measurement:
@@ -88,9 +86,7 @@ class Turn:
         return replace(self._located(), status=fault.status, limit_seconds=limit, note=note)
 
     def _located(self) -> Measurement:
-        return replace(
-            self.blank, rank=self.problem.reference.rank, condition=self.problem.reference.condition
-        )
+        return replace(self.blank, rank=self.problem.reference.rank, condition=self.problem.reference.condition)
 
     def _ask(self, do: str, grace: float, **arguments: Any) -> Reply:
         solver = self.blank.solver
@@ -100,9 +96,7 @@ class Turn:
         self._notes |= dict.fromkeys([*reply.get("notes", []), *["prints output"] * reply["printed"]])
         if "answer" in reply:
             scores = filter(None, [self._score, self.problem.score(np.array(reply["answer"]))])
-            self._score = min(
-                scores, key=lambda s: (s.status is Status.OK, 99 if s.digits is None else s.digits)
-            )
+            self._score = min(scores, key=lambda s: (s.status is Status.OK, 99 if s.digits is None else s.digits))
         return reply
 
     def _within_limit(self, seconds: float) -> float:

@@ -56,7 +56,8 @@ class Session:
 
     def origins(self) -> Reply:
         """The file of every loaded module, and the library versions."""
-        modules = [vars(module) for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
+        others = [module for module in list(sys.modules.values()) if module is not sys.modules["__main__"]]
+        modules = [getattr(module, "__dict__", {}) for module in others]
         loaded = [name for name in ("numpy", "scipy", "numba") if name in sys.modules]
         return {
             "files": [module["__file__"] for module in modules if isinstance(module.get("__file__"), str)],
@@ -154,9 +155,7 @@ class Pools:
         ]
         if numba := sys.modules.get("numba"):
             threads = numba.config.NUMBA_NUM_THREADS
-            pools.append(
-                {"library": "numba", "version": numba.__version__, "kernel": None, "threads": threads}
-            )
+            pools.append({"library": "numba", "version": numba.__version__, "kernel": None, "threads": threads})
         return pools
 
     def quiet(self) -> None:
@@ -183,9 +182,7 @@ def _notes(reply: Reply) -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(logging.WARNING)
-    notes = [record.getMessage() for record in handler.buffer] + [
-        f"warned: {each.message}" for each in caught
-    ]
+    notes = [record.getMessage() for record in handler.buffer] + [f"warned: {each.message}" for each in caught]
     reply["notes"] = list(dict.fromkeys(notes))[:3]
 
 

@@ -37,9 +37,7 @@ class Workshop:
             try:
                 np.save(file, array)
             except OSError as error:
-                raise OSError(
-                    error.errno, "no room for the problem; set TMPDIR", str(self.scratch.parent)
-                ) from None
+                raise OSError(error.errno, "no room for the problem; set TMPDIR", str(self.scratch.parent)) from None
         return files
 
     def start(self, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
@@ -67,6 +65,4 @@ class Workshop:
 def _detached(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
     """In a group of its own, so that Ctrl-C reaches the parent alone and is not taken for a crash."""
     flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, start_new_session=True, creationflags=flags, **options
-    )
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, creationflags=flags, **options)

@@ -32,9 +32,9 @@ def gram_noise(rows: int, dtype: type) -> float:
 
 def _by_blas(X: Matrix, targets: Matrix, dtype: type) -> tuple[Matrix, Matrix]:
     syrk, gemv = get_blas_funcs(("syrk", "gemv"), dtype=dtype)
-    products = np.zeros((X.shape[1],) * 2, dtype, order="F")
+    products: Matrix = np.zeros((X.shape[1],) * 2, dtype, order="F")
     moments = np.zeros((len(targets), X.shape[1]))
-    buffer = np.empty((min(len(X) // 4 + 1, _BLOCK_ROWS), X.shape[1]), dtype)
+    buffer: Matrix = np.empty((min(len(X) // 4 + 1, _BLOCK_ROWS), X.shape[1]), dtype)
     for start in range(0, len(X), len(buffer)):
         rows = slice(start, start + len(buffer))
         block = buffer[: len(X) - start]
@@ -58,7 +58,7 @@ def _by_tiles(X: Matrix, targets: Matrix, dtype: type) -> tuple[Matrix, Matrix]:
         return sums
 
     sums = reduce(iadd, over_rows(part, X.shape, cost=2 + columns // 25))
-    products = np.empty((columns, columns), dtype, order="F")
+    products: Matrix = np.empty((columns, columns), dtype, order="F")
     for strip, start in enumerate(range(0, columns, width)):
         products[:, start : start + width] = sums[strip, :columns, : columns - start]
     return products, np.hstack(list(sums[:, columns:total]))[:, :columns]

@@ -1,8 +1,8 @@
 """Compiling numba kernels, and running them on several cores.
 
-Kernels release the GIL and run on ordinary threads, as many as NUMBA_NUM_THREADS allows. Unlike
-numba's own pool these sleep when idle, so they do not fight BLAS for the cores, and they are safe
-after a fork and when several threads solve at once.
+Kernels release the GIL and run on ordinary threads, as many as both numba and BLAS are allowed.
+Unlike numba's own pool these sleep when idle, so they do not fight BLAS for the cores, and they are
+safe after a fork and when several threads solve at once.
 """
 
 import os
@@ -48,12 +48,12 @@ def row_slices(rows: int, parts: int) -> list[slice]:
 
 def over_rows(work: Callable[[slice], T], shape: Sequence[int], cost: int = 1) -> list[T]:
     """Share the rows of a matrix among the threads. `cost` is the work per element, in plain reads."""
-    parts = min(numba.config.NUMBA_NUM_THREADS, shape[0], shape[0] * shape[1] * cost // _READS_PER_THREAD)
+    parts = min(_thread_limit(), shape[0], shape[0] * shape[1] * cost // _READS_PER_THREAD)
     return in_parallel(work, row_slices(shape[0], parts)) if parts > 1 else [work(slice(None))]
 
 
 def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-    threads = min(numba.config.NUMBA_NUM_THREADS, len(items))
+    threads = min(_thread_limit(), len(items))
     first, *others = row_slices(len(items), threads)
 
     def run(share: slice) -> list[T]:
@@ -68,6 +68,10 @@ def quiet_blas() -> Iterator[None]:
     """One BLAS thread for a short step between kernels: others would spin through the next kernel."""
     with _blas_lock, _blas().limit(limits=1):
         yield
+
+
+def _thread_limit() -> int:
+    return min([numba.config.NUMBA_NUM_THREADS, *(pool.num_threads for pool in _blas().lib_controllers)])
 
 
 @cache

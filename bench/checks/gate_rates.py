@@ -1,0 +1,125 @@
+"""How often the gate cries wolf, and how often it catches a slowdown.
+
+    python bench/checks/gate_rates.py EXPERIMENT TRIALS
+
+The six cases are three solvers on two shapes. One of them sums XᵀX over twenty blocks of rows. Its
+slowed version multiplies one or two blocks a second time: 5% or 10% more of all its work per block.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+SOLVERS = """
+import numpy as np
+
+def blocked(X, y):
+    size, gram, moments = len(X) // 20, 0, 0
+    for block in range(20 + {extra}):
+        rows = slice(block % 20 * size, (block % 20 + 1) * size)
+        more = gram + X[rows].T @ X[rows], moments + y[rows] @ X[rows]
+        answer = np.linalg.solve(*more)
+        if block < 20:
+            (gram, moments), beta = more, answer
+    return beta
+
+def normal(X, y):
+    return np.linalg.solve(X.T @ X, y @ X)
+
+def driver(X, y):
+    return np.linalg.lstsq(X, y)[0]
+"""
+CASES = {"solvers": "own.py:blocked,own.py:normal,own.py:driver", "samples": "2000", "features": "10,50"}
+OPTIONS = [f"--{key}={value}" for key, value in CASES.items()]
+PYTEST_SUITE = f"""
+import pytest, lsqbench
+
+@pytest.mark.parametrize("each", lsqbench.benchmarks(**{CASES}), ids=str)
+def test_solver(benchmark, each):
+    each.run(benchmark)
+"""
+
+
+def call(folder, *arguments):
+    return subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def gates(folder, trials, extra=0, tolerance="10%", budget="45"):
+    (folder / "base").mkdir()
+    (folder / "base" / "own.py").write_text(SOLVERS.format(extra=0))
+    (folder / "own.py").write_text(SOLVERS.format(extra=extra))
+    codes, seconds, ratios = Counter(), [], []
+    for _ in range(trials):
+        start = time.monotonic()
+        done = call(
+            folder,
+            "lsqbench",
+            "gate",
+            "--base=base",
+            f"--tolerance={tolerance}",
+            f"--budget={budget}",
+            *OPTIONS,
+        )
+        seconds.append(time.monotonic() - start)
+        codes[done.returncode] += 1
+        ratios += [
+            float(line.split("–")[0].split()[-2]) for line in done.stdout.splitlines() if "own.py:blocked" in line
+        ]
+    print(f"exit codes {dict(codes)}; median {median(seconds):.0f} s, longest {max(seconds):.0f} s")
+    print(f"median ratio of the blocked solver: {median(ratios):.3f}")
+
+
+def busy(folder, trials):
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
+        try:
+            gates(folder, trials)
+        finally:
+            hog.kill()
+
+
+def reruns(folder, trials):
+    """`compare` on each honest rerun and the one before, then on one with three times the work."""
+    for index in range(trials + 2):
+        (folder / "own.py").write_text(SOLVERS.format(extra=40 * (index > trials)))
+        call(folder, "lsqbench", "run", f"--out={index}", *OPTIONS).check_returncode()
+
+    def codes(pairs):
+        return dict(Counter(call(folder, "lsqbench", "compare", str(a), str(b)).returncode for a, b in pairs))
+
+    print("exit codes of honest reruns", codes(pairwise(range(trials + 1))))
+    print("of a run against itself", codes([(0, 0)]))
+    print("of each run against the slow one", codes((index, trials + 1) for index in range(trials + 1)))
+
+
+def pytest_benchmark(folder, trials):
+    """Its rule --benchmark-compare-fail=median:10% on identical code, each run against the one before."""
+    (folder / "own.py").write_text(SOLVERS.format(extra=0))
+    (folder / "test_own.py").write_text(PYTEST_SUITE)
+    medians = []
+    for _ in range(trials + 1):
+        call(folder, "pytest", "--benchmark-json=out.json").check_returncode()
+        medians.append(
+            [each["stats"]["median"] for each in json.loads((folder / "out.json").read_text())["benchmarks"]]
+        )
+    failures = sum(any(b > 1.1 * a for a, b in zip(*pair, strict=True)) for pair in pairwise(medians))
+    print(f"failed {failures} of {trials}")
+
+
+EXPERIMENTS = {
+    "identical": gates,
+    "slower-10": lambda folder, trials: gates(folder, trials, extra=2),
+    "slower-5": lambda folder, trials: gates(folder, trials, extra=1, tolerance="5%", budget="110"),
+    "busy": busy,
+    "reruns": reruns,
+    "pytest-benchmark": pytest_benchmark,
+}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        EXPERIMENTS[sys.argv[1]](Path(scratch), int(sys.argv[2]))

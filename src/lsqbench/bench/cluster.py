@@ -1,0 +1,163 @@
+"""Measuring on a dask.distributed cluster: one task a case, through the same runner as a local run."""
+
+import logging
+import os
+import tempfile
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from lsqbench.bench.estimates import case_seconds
+from lsqbench.bench.plan import Plan
+from lsqbench.bench.problems.dataset import Dataset
+from lsqbench.bench.runner import Progress, Runner, Sink
+from lsqbench.bench.sources import is_installed, source_digest, source_of
+from lsqbench.bench.timing.process import Site
+from lsqbench.bench.timing.workshop import Workshop
+from lsqbench.errors import InputError
+from lsqbench.results.rows import Measurement
+from lsqbench.solvers.registry import BACKENDS, address_of
+
+_CONNECT_SECONDS = 10
+_WORKERLESS_SECONDS = 120
+_RESUME = "Finished cases are saved; --resume carries on."
+
+
+@dataclass
+class _Collected:
+    measurements: list[Measurement] = field(default_factory=list)
+    pools: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, measurements: list[Measurement]) -> None:
+        self.measurements += measurements
+
+    def add_pools(self, pools: list[dict[str, Any]]) -> None:
+        self.pools += [pool for pool in pools if pool not in self.pools]
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """A user's solver with the files that it imports from beside it."""
+
+    solver: str
+    files: dict[str, bytes]
+    entry: str | None  # its own file, where it is named by path
+
+    @classmethod
+    def of(cls, solver: str) -> "_Parcel":
+        (root, files), address = source_of(solver), address_of(solver)
+        entry = Path(address.location).resolve().relative_to(root).as_posix() if address.is_file else None
+        sent = [] if is_installed(root) and not entry else files
+        return cls(solver, {file.relative_to(root).as_posix(): file.read_bytes() for file in sent}, entry)
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask: in the lsqbench folder, run pip install ".[cluster]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks become messages here
+    try:
+        client = Client(address.strip() or "?", timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"no Dask scheduler answers at {address} ({str(error).splitlines()[0]}).") from None
+    try:
+        yield client
+    finally:
+        with suppress(OSError):
+            client.close(timeout=_CONNECT_SECONDS)
+
+
+def measure_on(client: Any, plan: Plan, sink: Sink, progress: Progress) -> None:
+    """A case's rows arrive together or not at all, so Dask can rerun a lost worker's case anywhere."""
+    parcels = [_Parcel.of(solver) for solver in plan.sweep.solvers if solver not in BACKENDS]
+    backends, costs = source_digest("auto"), {case: case_seconds(plan, case) for case in plan.cases}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # As a task, not scattered: the scheduler can then send the data again when a worker is lost.
+        data = {name: client.submit(_unchanged, each, pure=False) for name, each in plan.datasets.items()}
+    pending = {
+        case: client.submit(
+            _measure_case, Plan(plan.sweep, [case]), data.get(case.problem), parcels, backends,
+            pure=False, priority=costs[case],
+        )
+        for case in plan.cases
+    }  # fmt: skip
+    last_worker_seen = time.monotonic()
+    while pending:
+        for case in [case for case, future in pending.items() if future.status == "finished"]:
+            with suppress(TimeoutError):  # its worker died just now, and the case will run again
+                collected = _ask(client, pending[case].result, timeout=_CONNECT_SECONDS)
+                sink.add(collected.measurements)
+                sink.add_pools(collected.pools)
+                del pending[case]
+        for case, future in pending.items():
+            if future.status == "error":
+                raise InputError(f"the cluster could not measure {case.label()}: {future.exception()}. {_RESUME}")
+        if workers := len(_ask(client, client.nthreads)) if pending else 1:
+            last_worker_seen = time.monotonic()
+        elif time.monotonic() - last_worker_seen > _WORKERLESS_SECONDS:
+            raise InputError(f"the cluster has had no workers for {_WORKERLESS_SECONDS} s. {_RESUME}")
+        if any(future.cancelled() for future in pending.values()):
+            raise _lost()
+        left = sum(costs[case] for case in pending) / sum(costs.values())
+        progress(1 - left, f"cases left: {len(pending)}, workers: {workers}")
+        time.sleep(0.5 if pending else 0)
+
+
+def _lost() -> InputError:
+    return InputError(f"the connection to the Dask scheduler was lost. {_RESUME}")
+
+
+def _ask(client: Any, request: Any, **arguments: Any) -> Any:
+    if client.status != "running":
+        raise _lost()
+    try:
+        return request(**arguments)
+    except TimeoutError:
+        raise
+    except Exception as error:  # Dask reports a lost scheduler under many types
+        raise _lost() from error
+
+
+def _unchanged(dataset: Dataset) -> Dataset:
+    return dataset
+
+
+def _measure_case(plan: Plan, dataset: Dataset | None, parcels: list[_Parcel], backends: str) -> _Collected:
+    if source_digest("auto") != backends:
+        raise InputError("a worker has another version of lsqbench; install the same one everywhere")
+    # Dask sets this for its own sake; inherited, it would slow solvers that allocate.
+    os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
+    collected = _Collected()
+    with _machine_lock(), Workshop() as workshop:
+        plan = replace(plan, datasets={dataset.name: dataset} if dataset else {})
+        Runner(plan, collected, site=_unpack(parcels, workshop)).run()
+    return collected
+
+
+def _machine_lock() -> FileLock:
+    """One case at a time on a machine. The system frees the lock if its holder dies."""
+    shared = Path("/tmp") if os.name == "posix" else Path(tempfile.gettempdir())  # TMPDIR may differ by job
+    return FileLock(shared / "lsqbench-machine.lock", mode=0o666)
+
+
+def _unpack(parcels: list[_Parcel], workshop: Workshop) -> Site:
+    roots, entries = [], {}
+    for parcel in parcels:
+        root = workshop.new_path()
+        for name, content in parcel.files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content)
+        if parcel.entry:
+            entries[parcel.solver] = root / parcel.entry
+        else:
+            roots.append(root)
+    return Site(workshop.scratch, tuple(roots), files=entries)

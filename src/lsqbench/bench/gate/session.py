@@ -1,0 +1,50 @@
+"""A whole gate with its measurements saved, and the gate's check of itself."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from lsqbench.bench.description import describe
+from lsqbench.bench.gate.gate import Gate
+from lsqbench.bench.gate.sides import make_sides
+from lsqbench.bench.gate.survey import survey
+from lsqbench.bench.plan import Plan
+from lsqbench.bench.runner import Progress
+from lsqbench.bench.timing.workshop import Workshop
+from lsqbench.results.store import open_store, require_free
+from lsqbench.results.verdicts import Outcome, SelfCheck
+
+
+def run_gate(
+    plan: Plan, base: str | None, new: Path | None, base_python: str | None, budget: float, folder: Path,
+    progress: Progress,
+) -> Outcome:  # fmt: skip
+    """Each side is saved as a run of its own, in base/ and new/, with the pair as the round."""
+    for name in ("base", "new"):
+        require_free(folder / name)
+    with Workshop() as workshop, ExitStack() as stack:
+        sides = make_sides(workshop, plan.sweep.solvers, base, new, base_python)
+        found, stores = survey(workshop, sides, plan.sweep), []
+        for side in sides:
+            description = describe(plan)
+            description.update(git_commit=side.commit, sources={})
+            if side.name == "base" and base_python:  # the rows give that interpreter's libraries
+                description["environment"] = {"machine": description["environment"]["machine"]}
+            stores.append(stack.enter_context(open_store(folder / side.name, description)))
+        return Gate(plan, workshop, sides, found, budget, progress, tuple(stores)).run()
+
+
+def self_check(plan: Plan, tree: Path | None, budget: float, trials: int, progress: Progress) -> SelfCheck:
+    """Gates on identical code, in turn with gates in which one solver is slowed by its tolerance."""
+    solvers = plan.sweep.solvers
+    outcomes: list[Outcome] = []
+
+    def report(share: float, activity: str) -> None:
+        progress((len(outcomes) + share) / (2 * trials), f"gate {len(outcomes) + 1} of {2 * trials}, {activity}")
+
+    with Workshop() as workshop:
+        sides = make_sides(workshop, solvers, None, tree, None)
+        found = survey(workshop, sides, plan.sweep)
+        for trial in range(trials):
+            for slowed in (None, solvers[trial % len(solvers)]):
+                outcomes.append(Gate(plan, workshop, sides, found, budget, report, slowed=slowed).run())
+    return SelfCheck(identical=outcomes[::2], slowed=outcomes[1::2])

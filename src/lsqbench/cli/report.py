@@ -1,0 +1,84 @@
+"""The commands that read saved runs."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from lsqbench.cli.exits import Exit
+from lsqbench.cli.options import Out
+
+if TYPE_CHECKING:
+    from lsqbench.results.run import Run
+
+_RUN_HELP = "A run's folder, a folder of its shards, or pytest-benchmark JSON."
+SavedRun = Annotated[Path, Argument(help=_RUN_HELP, show_default=False)]
+
+
+def report(runs: Annotated[list[Path], Argument(help=_RUN_HELP, show_default=False)], out: Out = None) -> Exit:
+    """Write the report of saved runs. Several are overlaid, never pooled."""
+    from lsqbench.reports.formats.page import PAGE
+    from lsqbench.results.loading import load_runs
+
+    loaded = load_runs(runs)
+    beside = loaded[0].folder if len(loaded) == 1 else None
+    if out is None and beside and (beside / PAGE).exists():
+        out = beside
+    present(loaded, out or Path("reports", "+".join(run.name for run in loaded)[:100]))
+    return Exit.DONE
+
+
+def present(runs: list["Run"], folder: Path) -> None:
+    from lsqbench.reports.formats.terminal import show, terminal
+    from lsqbench.reports.run_report import overview, write_run_report
+
+    page, console = write_run_report(runs, folder), terminal()
+    show(overview(runs, console.width), console)
+    print(f"\nReport:  {page}")
+
+
+def recommend(
+    run: SavedRun,
+    samples: Annotated[str, Option(metavar="N", show_default=False)],
+    features: Annotated[str, Option(metavar="P", show_default=False)],
+    cond: Annotated[str | None, Option(metavar="X", help="Judge by conditioned cases at least this hard.")] = None,
+    min_digits: Annotated[str | None, Option(metavar="N", help="Default: the run's.")] = None,
+    problem: Annotated[str | None, Option(help="Default: regression, or the run's first.")] = None,
+    dtype: Annotated[str | None, Option(help="Default: float64, where the run has it.")] = None,
+    threads: Annotated[int | None, Option(help="Default: the most in the run.")] = None,
+    machine: Annotated[str | None, Option(help="Part of its description, where the run has several.")] = None,
+) -> Exit:
+    """Name the fastest solver that is accurate enough at a size, with predicted time and memory."""
+    from lsqbench.bench import settings
+    from lsqbench.reports.advice import advice
+    from lsqbench.reports.document import Text
+    from lsqbench.reports.formats.terminal import show
+    from lsqbench.results import recommendation
+    from lsqbench.results.loading import load_run
+
+    parsers = {"samples": settings.count, "features": settings.count, "cond": settings.number(1)}
+    given = {"samples": samples, "features": features, "cond": cond, "min_digits": min_digits}
+    asked = settings.parsed(given, settings.RUN_SETTINGS | parsers, "--")
+    loaded = load_run(run)
+    found = recommendation.recommend(loaded, **asked, problem=problem, dtype=dtype, threads=threads, machine=machine)
+    show([*map(Text, loaded.gaps), *advice(found)])
+    return Exit.DONE if found.candidates else Exit.NO_VERDICT
+
+
+def export(run: SavedRun, format: Annotated[str, Option(help="The only one so far.")] = "pytest-benchmark") -> Exit:
+    """Print a saved run as JSON for other tools."""
+    from lsqbench.errors import unknown
+    from lsqbench.results.loading import load_run
+    from lsqbench.results.pytest_benchmark import as_json
+
+    if format != "pytest-benchmark":
+        raise unknown("format", format, ["pytest-benchmark"])
+    loaded = load_run(run)
+    content = as_json(loaded)
+    print(json.dumps(content, indent=2))
+    left_out = len(loaded.summary) - len(content["benchmarks"])
+    for remark in [*loaded.gaps, *[f"Rows left out because they are not ok: {left_out}."] * bool(left_out)]:
+        print(remark, file=sys.stderr)
+    return Exit.DONE

@@ -1,0 +1,107 @@
+"""The commands that measure a sweep."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from lsqbench.cli.exits import Exit
+from lsqbench.cli.options import SWEEP, TABLE, Name, Out, Resume, SweepFile, takes
+
+if TYPE_CHECKING:
+    from lsqbench.bench.plan import Plan
+    from lsqbench.results.run import Run
+    from lsqbench.results.store import Destination
+
+
+@takes(SWEEP, TABLE)
+def run(
+    sweep: SweepFile = None,
+    out: Out = None,
+    name: Name = None,
+    resume: Resume = False,
+    strict: Annotated[bool, Option("--strict", help="Exit 1 if any row is neither ok nor skipped.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the cases with estimated time and memory.")] = False,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Run the Ith of N even parts.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    **options: Any,
+) -> Exit:
+    """Run a sweep, save it and write its report. With no arguments: the quick sweep."""
+    from lsqbench.api import Job
+    from lsqbench.cli.progress import progress
+    from lsqbench.reports.document import Text
+    from lsqbench.reports.formats.terminal import show
+
+    job = Job.of(sweep, options, out, name, resume, shard, scheduler)
+    show(map(Text, job.plan.remarks))
+    if dry_run:
+        _show_estimates(job.plan)
+        return Exit.DONE
+    with progress(job.destination.results) as update:
+        result = job.measure(update)
+    code = _conclude(result, job.destination)
+    if strict and not result.summary["status"].isin(["ok", "skipped"]).all():
+        return Exit.FAILED
+    return code if job.plan.cases else Exit.DONE  # a shard may have no cases
+
+
+def study(
+    quick: Annotated[bool, Option("--quick", help="Leave out 10,000 features: about a minute.")] = False,
+    timeout: Annotated[
+        str | None, Option(metavar="SECONDS", help="Skip a solver predicted to take longer. Default 150.")
+    ] = None,
+    max_memory: Annotated[str | None, Option(metavar="SIZE", help="Skip a solver that needs more.")] = None,
+    out: Out = None,
+    name: Name = None,
+    resume: Resume = False,
+) -> Exit:
+    """Reproduce the timing study from 100 to 10,000 features."""
+    from lsqbench.bench.study import Study
+    from lsqbench.cli.progress import progress
+    from lsqbench.results import units
+    from lsqbench.results.store import Destination
+
+    chosen = Study.of(quick, timeout, max_memory)
+    destination = Destination.choose(chosen.plan.sweep.name, name, out, resume)
+    seconds, peak = chosen.expected()
+    print(
+        f"Expect about {units.wait(seconds)} in all, and {units.size(peak)} of memory at the peak.",
+        flush=True,
+    )
+    with progress(destination.results) as update:
+        result = chosen.run(destination.results, resume, update)
+    return _conclude(result, destination)
+
+
+def _conclude(result: "Run", destination: "Destination") -> Exit:
+    from lsqbench.cli.report import present
+    from lsqbench.results.run import SUMMARY
+
+    present([result], destination.reports)
+    print(f"Results: {destination.results / SUMMARY}")
+    return Exit.DONE if result.summary["seconds"].notna().any() else Exit.NO_VERDICT
+
+
+def _show_estimates(plan: "Plan") -> None:
+    from lsqbench.bench.forecast import forecast
+    from lsqbench.reports.document import Table, Text, capped
+    from lsqbench.reports.formats.terminal import show
+    from lsqbench.results import units
+    from lsqbench.results.rows import varying
+
+    expected, shown = forecast(plan), ("problem", *varying(plan.cases))
+    rows = [
+        [
+            each.case.label(shown),
+            units.wait(each.seconds),
+            units.size(each.peak_bytes),
+            ", ".join(each.skipped),
+        ]
+        for each in expected.cases
+    ]
+    total = (
+        f"{units.count(len(rows), 'case')} × {units.count(len(plan.sweep.solvers), 'solver')}: about "
+        f"{units.wait(expected.seconds)}, and {units.size(expected.peak_bytes)} at the peak. These are rough "
+        "estimates, in which a solver of your own counts as an SVD."
+    )
+    table = Table(["case", "time", "peak memory", "will be skipped"], rows, range(1, 3))
+    show([*capped(table, 200, "the sweep"), Text(total, strong=True)])

@@ -1,0 +1,65 @@
+"""A model as blocks and pictures."""
+
+import numpy as np
+
+from lsqbench.fitting.model import Model
+from lsqbench.fitting.solution import solver_name
+from lsqbench.reports.document import Block, Code, Heading, Picture, Table, Text
+from lsqbench.results import units
+from lsqbench.solvers.contract import Vector
+
+_CURVE_POINTS = 100
+
+
+def summary(model: Model, predictions: Vector | None) -> list[Block]:
+    def cells(name: str, values: object, figures: int) -> list[str]:
+        return [
+            name,
+            *(f"{v:.{figures}g}" if v == v else units.MISSING for v in np.atleast_1d(np.array(values))),
+        ]
+
+    columns, numeric = len(model.coefficients), range(1, len(model.targets) + 1)
+    quality = {"R²": model.r2, "MSE": model.mse, "mean absolute residual": model.mean_absolute_residual}
+    ridge = f" Ridge λ = {model.ridge:.6g}{', by cross-validation' * bool(model.ridge_curve)}." * bool(model.ridge)
+    blocks: list[Block] = [
+        Heading("Coefficients"),
+        Table(["", *model.targets], [cells(*each, 10) for each in model.coefficients.items()], numeric),
+        Heading("Fit"),
+        Table(["", *model.targets], [cells(*each, 8) for each in quality.items()], numeric),
+        Text(
+            f"Rank {model.rank} of {columns}; condition number {model.condition:.3g} with columns scaled. "
+            f"{solver_name(model.solver)} gave {units.digits(model.digits)} correct digits.{ridge}"
+        ),
+    ]
+    if model.dependent:
+        names = ", ".join(model.dependent)
+        blocks.append(Text(f"These columns depend on each other, so other coefficients fit as well: {names}.", True))
+    if predictions is not None:
+        local = f", each from a local fit of bandwidth {model.bandwidth:g}" if model.bandwidth else ""
+        lines = [
+            "  ".join(cells(f"{row:>4}", values, 10)) + "  (a gap in this row)" * bool(np.isnan(values).any())
+            for row, values in enumerate(predictions, 1)
+        ]
+        blocks += [Heading(f"Predictions by row{local}"), Code("\n".join(lines))]
+    return blocks
+
+
+def pictures(model: Model, with_fit: bool) -> list[Picture]:
+    """The cross-validation curve wherever there is one, and the fit on request."""
+    if not (with_fit or model.ridge_curve):
+        return []
+    from lsqbench.reports.plots import fit as plots  # matplotlib takes a second to import
+
+    found, dataset = [], model.dataset
+    if curve := model.ridge_curve:
+        found.append(plots.cross_validation(curve.ridges, curve.mse, curve.standard_error, curve.best))
+    if with_fit:
+        feature = line = None
+        if dataset.features == 1:
+            feature = dataset.feature_names[0], dataset.X[:, -1]
+            # At the data's own values, where a local fit always has rows within reach.
+            x = np.unique(np.quantile(feature[1], np.linspace(0, 1, _CURVE_POINTS), method="nearest"))
+            line = x, model.predict(x).reshape(len(x), -1)
+        actual = dataset.y.reshape(model.rows, -1)
+        found.append(plots.fit_and_residuals(model.targets, actual, model.fitted(), feature, line))
+    return found

@@ -1,0 +1,1 @@
+"""Tables, plots and pages. They read results and never measure."""

@@ -1,0 +1,136 @@
+"""The answer first: who is fastest, then each solver's time and digits, then what went wrong."""
+
+from collections import Counter
+
+from lsqbench.reports.document import Block, Table, Text, capped, joined
+from lsqbench.reports.labels import Labels
+from lsqbench.results import units
+from lsqbench.results.ranking import Row, Standing, grouped, is_accurate, is_timed
+from lsqbench.results.rows import Status
+from lsqbench.results.statistics import clearly_slower
+
+BASELINE = "numpy"
+
+
+def lead(standings: list[Standing]) -> list[Block]:
+    if not standings:
+        return [Text("Nothing was measured.", strong=True)]
+    by_source = grouped(standings, lambda each: each.source)
+    return [Text(f"{source}: " * bool(source) + _lead(each), True) for source, each in by_source.items()]
+
+
+def _lead(standings: list[Standing]) -> str:
+    rows = [row for standing in standings for row in standing.rows]
+    if not any(map(is_timed, rows)):
+        return "No solver returned an answer."
+    if not any(units.known(row["digits"]) for row in rows):
+        return "Accuracy is unknown here, so no solver is named the fastest."
+    needed = " or ".join(f"{d:g}" for d in sorted({r["min_digits"] for r in rows if units.known(r["min_digits"])}))
+    if len(standings) == 1:
+        return f"Fastest with at least {needed} digits: {'; '.join(filter(None, _verdict(standings[0])))}."
+    wins = Counter(s.winners[0]["solver"] for s in standings if len(s.winners) == 1)
+    tied, unsolved = (sum(test(len(s.winners)) for s in standings) for test in (lambda n: n > 1, lambda n: n == 0))
+    parts = [f"{solver} wins {number:,}" for solver, number in wins.most_common(5)]
+    parts += [f"{tied:,} {'is a tie' if tied == 1 else 'are ties'}"] * bool(tied)
+    parts += [f"no solver qualifies on {unsolved:,}"] * bool(unsolved)
+    text = f"Of {len(standings):,} cases, with at least {needed} digits needed, {joined(parts)}."
+    solved = Counter(row["solver"] for row in rows if is_accurate(row))
+    if always := [solver for solver, number in solved.items() if number == len(standings)]:
+        text += f" Accurate enough on every case: {joined(always)}."
+    return text
+
+
+def _verdict(standing: Standing) -> tuple[str, str, str]:
+    """Who wins, in what time, and how that compares."""
+    if not standing.winners:
+        best = standing.most_accurate
+        return (
+            "none",
+            "",
+            f"the most accurate is {best['solver']}, with {units.digits(best['digits'])} digits" if best else "",
+        )
+    first, names = standing.winners[0], [row["solver"] for row in standing.winners]
+    who = names[0] if len(names) == 1 else f"tie: {', '.join(names)}"
+    baseline, remark = standing.row(BASELINE), ""
+    other = baseline if baseline and is_timed(baseline) and baseline is not first else None
+    other = other or next((row for row in standing.accurate if row not in standing.winners), None)
+    if other and clearly_slower(other, first):
+        remark = f"{units.times(other['seconds'] / first['seconds'])} as fast as {other['solver']}"
+    if baseline and is_timed(baseline) and not is_accurate(baseline):
+        remark = f"{remark}, which is not accurate enough" if remark else f"{BASELINE} is not accurate enough"
+    return who, units.duration(first["seconds"]), remark
+
+
+def winners(standings: list[Standing], labels: Labels, most: int) -> list[Block]:
+    rows = [[labels.standing(each), *_verdict(each)] for each in standings if len(standings) > 1]
+    return capped(Table(["samples × features", "fastest accurate solver", "time", ""], rows, range(2, 3)), most)
+
+
+def details(standings: list[Standing], labels: Labels, most: int, per_table: int) -> list[Block]:
+    """For one case every figure; for several, time and digits with a column for each case."""
+    if len(standings) == 1:
+        return capped(_one_case(standings[0]), 200)
+    blocks: list[Block] = []
+    for start in range(0, min(most, len(standings)), per_table):
+        chunk = standings[start : min(most, start + per_table)]
+        solvers = dict.fromkeys(row["solver"] for standing in chunk for row in standing.rows)
+        cells = [[solver, *(_cell(each.row(solver)) for each in chunk)] for solver in solvers]
+        blocks.append(Table(["solver", *map(labels.standing, chunk)], cells, range(1, len(chunk) + 1)))
+    rest = f" {len(standings) - most:,} more cases are in summary.csv." * (len(standings) > most)
+    return blocks and [
+        *blocks,
+        Text(f"Each cell is the time of one call, then its correct digits; ! marks too few.{rest}"),
+    ]
+
+
+def _cell(row: Row | None) -> str:
+    if row is None or row["status"] != Status.OK:
+        return row["status"] if row else ""
+    return f"{units.duration(row['seconds'])} {_digits(row):\u00a0>5}"
+
+
+def _digits(row: Row) -> str:
+    return "!" * bool(row["digits"] < row["min_digits"]) + units.digits(row["digits"])
+
+
+def _one_case(standing: Standing) -> Table:
+    def cells(row: Row) -> list[str]:
+        if not is_timed(row):
+            return [row["solver"], row["status"], *[""] * 5]
+        low, high = (units.duration(row[key]) for key in ("seconds_low", "seconds_high"))
+        interval = f"{low} – {high}" if row["rounds"] > 1 else "one round"
+        r2 = f"{row['r2']:.8g}" if units.known(row["r2"]) else units.MISSING
+        figures = [units.duration(row["seconds"]), interval, _digits(row), r2, units.size(row["peak_bytes"])]
+        return [row["solver"], row["status"], *figures]
+
+    order = sorted(standing.rows, key=lambda r: (not is_accurate(r), not is_timed(r), r["seconds"]))
+    return Table(
+        ["solver", "status", "time", "95% interval", "digits", "R²", "memory"],
+        list(map(cells, order)),
+        range(2, 7),
+    )
+
+
+def certified(standings: list[Standing], labels: Labels) -> list[Block]:
+    chosen = [each for each in standings if any(units.known(row["certified_digits"]) for row in each.rows)][:30]
+    lines = []
+    for solver in dict.fromkeys(row["solver"] for standing in chosen for row in standing.rows):
+        rows = [each.row(solver) for each in chosen]
+        values = [row["certified_digits"] if row and is_timed(row) else None for row in rows]
+        mean = sum(value or 0 for value in values) / len(values)
+        lines.append([solver, *map(units.digits, values), units.digits(mean)])
+    unique = len({each.case.problem for each in chosen}) == len(chosen)
+    names = [each.case.problem.removesuffix(".dat") if unique else labels.standing(each) for each in chosen]
+    note = Text("Digits of the worst coefficient against NIST's certified values. No answer (–) counts as 0.")
+    return [Table(["solver", *names, "mean"], lines, range(1, len(chosen) + 2)), note] if chosen else []
+
+
+def troubles(rows: list[Row], labels: Labels, most: int) -> list[Block]:
+    """Every row that is not `ok`, or whose digits could not be counted, with its cause."""
+    troubled = [r for r in rows if r["status"] != Status.OK or (r["note"] and not units.known(r["digits"]))]
+    lines = []
+    for (solver, status, note), same in grouped(troubled, lambda r: (r["solver"], r["status"], r["note"])).items():
+        where = labels.case(same[0]["case"], same[0]["source"]) + f" and {len(same) - 1:,} more" * (len(same) > 1)
+        lines.append([solver, status if status != Status.OK else "unscored", where, note])
+    lines.sort(key=lambda line: (line[1] == Status.SKIPPED, line[0]))
+    return capped(Table(["solver", "status", "case", "cause"], lines), most)

@@ -1,0 +1,33 @@
+"""A gate's verdicts as JUnit XML."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+from lsqbench.reports.gate_report import headline, interval
+from lsqbench.results.csv_files import one_line
+from lsqbench.results.rows import varying
+from lsqbench.results.verdicts import Comparison, Outcome, Verdict
+
+
+def write_junit(path: Path, outcome: Outcome) -> None:
+    suite = Element("testsuite", name="lsqbench")
+    shown = ("problem", *varying([each.case for each in outcome.comparisons]))
+    for each in outcome.worst_first:
+        test = SubElement(suite, "testcase", classname=one_line(each.solver), name=one_line(each.case.label(shown)))
+        if tag := _tag(each):
+            ratio = f" {each.timing.ratio:.3f} ({interval(each)})" if each.timing else ""
+            SubElement(test, tag, message=one_line(f"{each.verdict}{ratio}: {each.reason}"))
+    if not outcome.passed and suite.find("*/failure") is None and suite.find("*/error") is None:
+        test = SubElement(suite, "testcase", classname="lsqbench", name="verdict")
+        SubElement(test, "error", message=headline(outcome))
+    suite.set("tests", str(len(suite)))
+    for tag, total in (("failure", "failures"), ("error", "errors"), ("skipped", "skipped")):
+        suite.set(total, str(len(suite.findall(f"*/{tag}"))))
+    root = Element("testsuites")
+    root.append(suite)
+    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+
+
+def _tag(comparison: Comparison) -> str | None:
+    tags = {Verdict.REGRESSED: "failure", Verdict.INCONCLUSIVE: "error", Verdict.INCOMPARABLE: "skipped"}
+    return "error" if comparison.blocks_pass else tags.get(comparison.verdict)

@@ -1,0 +1,58 @@
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text as Literal
+
+from lsqbench.reports.document import Block, Bullets, Code, Heading, Table, Text
+from lsqbench.results.csv_files import one_line
+
+_PIPED_WIDTH = 120
+_COLOURS = {
+    **dict.fromkeys(["wrong", "failed", "timeout", "crashed", "regressed"], "red"),
+    "inconclusive": "yellow", "improved": "green", "skipped": "dim",
+}  # fmt: skip
+
+
+def terminal(stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = max(console.width, _PIPED_WIDTH)
+    return console
+
+
+def show(blocks: Iterable[Block], console: Console | None = None) -> None:
+    console = console or terminal()
+    for block in blocks:
+        match block:
+            case Heading(text):
+                console.print(Literal(f"\n{one_line(text)}", "bold"))
+            case Text(text, strong):
+                console.print(Literal(one_line(text), "bold" if strong else ""), soft_wrap=True)
+            case Bullets(items):
+                for item in items:
+                    console.print(Literal(f"  {one_line(item)}"), soft_wrap=True)
+            case Code(text):
+                console.print(Literal(text), soft_wrap=True)
+            case Table():
+                console.print(_table(block))
+
+
+def _table(table: Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(table.header):
+        widest = max((len(row[index]) for row in table.rows), default=0)
+        numeric = index in table.numeric
+        # Numbers and short names keep their line; prose gives way.
+        width = max([widest, *map(len, name.split())]) if numeric or widest <= 14 else None
+        drawn.add_column(
+            Literal(one_line(name)),
+            justify="right" if numeric else "left",
+            overflow="fold",
+            width=width,
+            no_wrap=False,
+        )
+    for row in table.rows:
+        drawn.add_row(*(Literal(one_line(cell), _COLOURS.get(cell, "")) for cell in row))
+    return drawn

@@ -1,0 +1,77 @@
+"""Tables of exponents, cost models and crossovers."""
+
+from itertools import islice
+
+from lsqbench.reports.document import Block, Bullets, Table, Text
+from lsqbench.reports.labels import Labels
+from lsqbench.results import units
+from lsqbench.results.crossovers import crossovers
+from lsqbench.results.ranking import Row, Standing, grouped, kind_of
+from lsqbench.results.scaling import LEAST_SHAPES, THEORY, TIME_TERMS, CostModel, Points, Range, exponents
+
+_MOST_KINDS, _MOST_CROSSOVERS = 6, 15
+
+
+def models(rows: list[Row], labels: Labels) -> list[Block]:
+    kinds = grouped(rows, lambda row: (kind_of(row["case"]), row["source"]))
+    kinds = {key: members for key, members in kinds.items() if len({row["case"] for row in members}) > 1}
+    blocks: list[Block] = []
+    for key, members in islice(kinds.items(), _MOST_KINDS):
+        by_solver = grouped(members, lambda row: row["solver"])
+        growth = [line for solver, own in by_solver.items() if (line := _exponents(solver, own))]
+        costs = [line for solver, own in by_solver.items() if (line := _cost(solver, own))]
+        blocks.append(Text(labels.kind(*key), strong=True))
+        if growth:
+            header = ["solver", "time: samples", "time: features", "memory: samples", "memory: features"]
+            blocks.append(Table([*header, "theory", ""], growth, range(1, 5)))
+        if costs:
+            blocks.append(Table(["solver", *TIME_TERMS, "typical misfit"], costs, range(1, 6)))
+        if unfitted := sorted(by_solver.keys() - {line[0] for line in costs}):
+            who = ", ".join(unfitted) if costs else "any solver"
+            blocks.append(
+                Text(f"The grid is too small for a cost model of {who}: it needs {LEAST_SHAPES} timed shapes.")
+            )
+    if any(isinstance(block, Table) for block in blocks):
+        explanation = (
+            "Exponents are those of a power law through all measured shapes, ± a 95% interval. Theory gives the same "
+            "four for large, tall problems; fixed overhead pulls measured ones below it. A cost model gives the "
+            "time for each unit of its terms, with n samples and p columns."
+        )
+        blocks.insert(0, Text(explanation))
+    return blocks + [Text(f"{len(kinds) - _MOST_KINDS} more kinds of case are left out.")] * (len(kinds) > _MOST_KINDS)
+
+
+def _exponents(solver: str, rows: list[Row]) -> list[str]:
+    time = Points.of_time(rows)
+    fits = [exponents(time), exponents(Points.of_memory(rows))]
+    cells = [_plus_minus(fit.get(axis)) for fit in fits for axis in ("samples", "features")]
+    theory = ", ".join(map(str, THEORY.get(solver, ())))
+    bounds = f"{units.count(int(time.bound.sum()), 'time-out')}: growth may be steeper" * bool(time.bound.any())
+    return [solver, *cells, theory, bounds] if fits[0] else []
+
+
+def _plus_minus(found: Range | None) -> str:
+    return f"{found.value:z.2f} ± {found.high - found.value:.2f}" if found else units.MISSING
+
+
+def _cost(solver: str, rows: list[Row]) -> list[str]:
+    if not (model := CostModel.fit(Points.of_time(rows), TIME_TERMS)):
+        return []
+    return [
+        solver,
+        *(units.duration(weight) if weight else "0" for weight in model.weights),
+        f"{model.misfit:.0%}",
+    ]
+
+
+def overtaking(standings: list[Standing], labels: Labels) -> list[Block]:
+    items = []
+    for each in islice(crossovers(standings), _MOST_CROSSOVERS):
+        case, other = each.before.case, "samples" if each.axis == "features" else "features"
+        low, high = (getattr(standing.case, each.axis) for standing in (each.before, each.after))
+        items.append(
+            f"{each.late} overtakes {each.early} between {low:,} and {high:,} {each.axis}, at about "
+            f"{float(f'{each.size:.1g}'):,.0f} ({units.count(getattr(case, other), other[:-1])}, "
+            f"{labels.kind(case, each.before.source)})."
+        )
+    return [Bullets(items)] if items else []

@@ -1,0 +1,27 @@
+"""What a report calls its cases and sources: as little as tells them apart."""
+
+from dataclasses import dataclass, replace
+
+from lsqbench.results.ranking import Row, Standing
+from lsqbench.results.rows import Case, varying
+
+
+@dataclass(frozen=True)
+class Labels:
+    shown: tuple[str, ...]
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "Labels":
+        return cls(varying(list({row["case"] for row in rows})))
+
+    def case(self, case: Case, source: str = "") -> str:
+        shown = self.shown if case.problem != "regression" else tuple(set(self.shown) - {"problem"})
+        return case.label(shown) + f" [{source}]" * bool(source)
+
+    def standing(self, standing: Standing) -> str:
+        return self.case(standing.case, standing.source)
+
+    def kind(self, case: Case, source: str = "") -> str:
+        """The label without the shape."""
+        details = replace(case, samples=1, features=1).label(self.shown).partition("1 × 1")[2]
+        return case.problem + details + f" [{source}]" * bool(source)

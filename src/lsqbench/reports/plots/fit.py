@@ -1,0 +1,57 @@
+"""A fitted model: the fit, its residuals, and the ridge penalty's cross-validation curve."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsqbench.reports.document import Picture
+from lsqbench.reports.plots.style import log_axis, sheet, short
+
+Array = NDArray[Any]
+_MOST_POINTS, _MOST_TARGETS = 5000, 4
+_POINTS: dict[str, Any] = {"s": 12, "color": "#0072B2", "alpha": 0.55, "linewidths": 0}
+_LINE = "#D55E00"
+
+
+def fit_and_residuals(
+    targets: tuple[str, ...],
+    actual: Array,
+    fitted: Array,
+    feature: tuple[str, Array] | None,
+    line: tuple[Array, Array] | None,
+) -> Picture:
+    """With one `feature`, the points and the fitted `line`; with more, predicted against actual."""
+    some = np.random.default_rng(0).permutation(len(actual))[:_MOST_POINTS]
+    names = [short(name, 30) for name in targets[:_MOST_TARGETS]]
+    sampled = f" ({len(some):,} of {len(actual):,} rows)" * (len(some) < len(actual))
+    titles = [title + sampled for name in names for title in (f"Fit of {name}", f"Residuals of {name}")]
+    with sheet(titles, height=4, widest=2) as figure:
+        for index, name in enumerate(names):
+            left, right = figure.axes[2 * index : 2 * index + 2]
+            y, fit = actual[some, index], fitted[some, index]
+            if feature and line:
+                left.scatter(feature[1][some], y, **_POINTS)
+                left.plot(line[0], line[1][:, index], color=_LINE)
+                left.set(xlabel=short(feature[0], 40), ylabel=name)
+            else:
+                left.scatter(y, fit, **_POINTS)
+                left.axline((y[0], y[0]), slope=1, color=_LINE)
+                left.set(xlabel="actual", ylabel="predicted")
+            right.scatter(fit, y - fit, **_POINTS)
+            right.axhline(0, color=_LINE)
+            right.set(xlabel="predicted", ylabel="actual − predicted")
+        return figure.picture("fit", "The fit and its residuals.")
+
+
+def cross_validation(ridges: Array, mse: Array, standard_error: Array, best: float) -> Picture:
+    with sheet(["Choosing the ridge penalty"]) as figure:
+        (axes,) = figure.axes
+        axes.fill_between(ridges, mse - standard_error, mse + standard_error, color="#0072B2", alpha=0.15, lw=0)
+        axes.plot(ridges, mse, color="#0072B2")
+        axes.axvline(best, color=_LINE, linestyle="--")
+        axes.set_ylabel("held-out MSE")
+        log_axis(axes.xaxis, "λ", lambda value: f"{value:g}")
+        figure.legend["mean ± one standard error"] = {"color": "#0072B2"}
+        figure.legend[f"chosen: λ = {best:.3g}"] = {"color": _LINE, "linestyle": "--"}
+        return figure.picture("ridge", "Held-out error against the ridge penalty.")

@@ -1,0 +1,52 @@
+"""Sizes at which one solver overtakes another. Both sides of a crossover must be clear of noise."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
+from math import log
+
+from lsqbench.results.ranking import Standing, grouped
+from lsqbench.results.statistics import clearly_slower
+
+
+@dataclass(frozen=True)
+class Crossover:
+    axis: str
+    before: Standing
+    after: Standing
+    early: str  # the faster solver at the smaller size
+    late: str
+    size: float  # interpolated on logarithmic axes
+
+
+def crossovers(all_standings: list[Standing]) -> Iterator[Crossover]:
+    """Among solvers that are accurate enough, and that win at least one size on the line."""
+    for axis in ("features", "samples"):
+        for line in _lines(all_standings, axis):
+            contenders = sorted({row["solver"] for standing in line for row in standing.winners})
+            for pair in combinations(contenders, 2):
+                leads = [(standing, lead) for standing in line if (lead := _clear_lead(standing, *pair))]
+                for (before, first), (after, second) in pairwise(leads):
+                    if first * second < 0:
+                        low, high = getattr(before.case, axis), getattr(after.case, axis)
+                        early, late = pair if first > 0 else pair[::-1]
+                        size = low * (high / low) ** (first / (first - second))
+                        yield Crossover(axis, before, after, early, late, size)
+
+
+def _lines(all_standings: list[Standing], axis: str) -> list[list[Standing]]:
+    zero = {
+        "features": lambda case: replace(case, features=0),
+        "samples": lambda case: replace(case, samples=0),
+    }
+    lines = grouped(all_standings, lambda each: (each.source, zero[axis](each.case)))
+    return [sorted(line, key=lambda each: getattr(each.case, axis)) for line in lines.values() if len(line) > 1]
+
+
+def _clear_lead(standing: Standing, one: str, other: str) -> float:
+    """The log of how many times faster `one` is; zero for a tie, or where either is not accurate."""
+    rows = {row["solver"]: row for row in standing.accurate}
+    if one not in rows or other not in rows:
+        return 0.0
+    a, b = rows[one], rows[other]
+    return log(b["seconds"] / a["seconds"]) if clearly_slower(a, b) or clearly_slower(b, a) else 0.0

@@ -1,0 +1,101 @@
+"""pytest-benchmark's JSON, in and out. `extra_info` carries the solver, the case and the accuracy."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lsqbench.errors import InputError
+from lsqbench.results.csv_files import one_line
+from lsqbench.results.ranking import grouped, rows_of
+from lsqbench.results.rows import CASE_COLUMNS, Case, Measurement, Status, varying
+from lsqbench.results.run import Run, as_table
+from lsqbench.results.units import known
+
+_SCORES = ("rank", "condition", "digits", "min_digits", "certified_digits", "r2", "mse", "peak_bytes")
+_SAMPLES_ARE_ROUNDS = "samples_are_processes"
+
+
+def extra_info(row: dict[str, Any]) -> dict[str, Any]:
+    keys = ("solver", *CASE_COLUMNS, "machine", "software", "status", *_SCORES, "note")
+    return {key: row[key] for key in keys if known(row[key]) and row[key] != np.inf}
+
+
+def read_json(path: Path) -> Run:
+    try:
+        content = json.loads(path.read_bytes())
+        info = content["machine_info"]
+        machine = f"{info.get('cpu', {}).get('brand_raw') or info.get('processor', '')}"
+        measurements = [each for entry in content["benchmarks"] for each in _measurements(entry, machine)]
+        return Run(path.stem, as_table(measurements))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is not pytest-benchmark JSON ({type(error).__name__}: {error}).") from None
+
+
+def _measurements(entry: dict[str, Any], machine: str) -> list[Measurement]:
+    extra, stats = entry.get("extra_info") or {}, entry["stats"]
+    if {"solver", "problem", "samples", "features"} <= extra.keys():
+        solver, case = extra["solver"], Case(**{key: extra[key] for key in CASE_COLUMNS if key in extra})
+    else:
+        solver, case = entry["fullname"], Case(one_line(entry.get("group") or "benchmarks"), 0, 0)
+    # All of pytest-benchmark's rounds share one process, so together they are one round here.
+    rounds = stats["data"] if extra.get(_SAMPLES_ARE_ROUNDS) else [stats["median"]]
+    if not all(0 < seconds < np.inf for seconds in rounds):
+        raise ValueError(f"{solver} has a time that is not positive")
+    scores = {key: extra[key] for key in _SCORES if isinstance(extra.get(key), int | float)}
+    status = Status.WRONG if extra.get("status") == Status.WRONG else Status.OK
+    machine, software, note = (
+        one_line(str(each))
+        for each in (extra.get("machine", machine), extra.get("software", ""), extra.get("note", ""))
+    )
+    return [
+        Measurement(one_line(solver), case, machine, software, round_, status, 1, seconds, note=note, **scores)
+        for round_, seconds in enumerate(rounds)
+    ]
+
+
+def as_json(run: Run) -> dict[str, Any]:
+    """Only `ok` rows: other tools rank by time alone, and a wrong answer must not win there either."""
+    rows = [row for row in rows_of([run]) if row["status"] == Status.OK]
+    shown = ("problem", *varying([row["case"] for row in rows]))
+    timed = run.measurements.dropna(subset="seconds").to_dict("records")
+    samples = grouped(timed, lambda row: (row["solver"], Case.of(row), row["machine"]))
+    benchmarks = []
+    for row in rows:
+        by_round = grouped(samples[row["solver"], row["case"], row["machine"]], lambda each: each["round"])
+        rounds = [float(np.median([each["seconds"] for each in members])) for members in by_round.values()]
+        group = ", ".join(filter(None, [row["case"].label(shown), row["source"]]))
+        name = f"{row['solver']}[{group}]"
+        benchmarks.append(
+            {
+                "group": group,
+                "name": name,
+                "fullname": f"lsqbench::{name}",
+                "params": {"solver": row["solver"], **vars(row["case"])},
+                "param": group,
+                "extra_info": extra_info(row) | {_SAMPLES_ARE_ROUNDS: True},
+                "options": {},
+                "stats": _stats(np.array(rounds)),
+            }
+        )
+    return {
+        "machine_info": {"cpu": {"brand_raw": run.description.get("environment", {}).get("cpu", "")}},
+        "commit_info": {"id": run.description.get("git_commit")},
+        "benchmarks": benchmarks,
+        "datetime": run.description.get("started", ""),
+        "version": "5.1.0",  # of the format that this follows
+    }
+
+
+def _stats(data: Any) -> dict[str, Any]:
+    q1, median, q3 = np.quantile(data, [0.25, 0.5, 0.75])
+    deviation = data.std(ddof=1) if len(data) > 1 else 0.0
+    inside = data[(data >= q1 - 1.5 * (q3 - q1)) & (data <= q3 + 1.5 * (q3 - q1))]
+    far, stray = int((np.abs(data - data.mean()) > deviation).sum()), len(data) - len(inside)
+    return {
+        "min": data.min(), "max": data.max(), "mean": data.mean(), "stddev": deviation, "rounds": len(data),
+        "median": median, "iqr": q3 - q1, "q1": q1, "q3": q3, "iqr_outliers": stray, "stddev_outliers": far,
+        "outliers": f"{far};{stray}", "ld15iqr": inside.min(), "hd15iqr": inside.max(), "ops": 1 / data.mean(),
+        "total": data.sum(), "data": data.tolist(), "iterations": 1,
+    }  # fmt: skip

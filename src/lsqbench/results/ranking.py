@@ -1,0 +1,80 @@
+"""Who wins a case: the fastest solver that is accurate enough, and any that noise cannot tell from it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from lsqbench.results.rows import TIMED, Case, Status
+from lsqbench.results.run import Run
+from lsqbench.results.statistics import clearly_slower
+from lsqbench.results.units import known
+
+Row = dict[str, Any]  # a row of a summary, with its `case` and its `source`
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def rows_of(runs: list[Run]) -> list[Row]:
+    """A source is a run on one kind of machine. Sources may be drawn together, but are never pooled."""
+    rows = []
+    for run in runs:
+        summary = run.summary.astype({"rank": float, "peak_bytes": float})
+        differing = [name for name in ("machine", "software") if summary[name].nunique() > 1]
+        for row in summary.to_dict("records"):
+            parts = [run.name] * (len(runs) > 1) + [row[name] for name in differing]
+            rows.append(row | {"case": Case.of(row), "source": ", ".join(parts)})
+    return rows
+
+
+def is_timed(row: Row) -> bool:
+    return row["status"] in TIMED
+
+
+def is_accurate(row: Row, min_digits: float | None = None) -> bool:
+    needed = row["min_digits"] if min_digits is None else min_digits
+    return bool(row["status"] == Status.OK and row["digits"] >= needed)
+
+
+def kind_of(case: Case) -> Case:
+    """The case without its shape: cases of one kind lie on one scaling curve."""
+    return replace(case, samples=0, features=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    source: str
+    case: Case
+    rows: list[Row]
+    min_digits: float | None = None
+
+    @cached_property
+    def accurate(self) -> list[Row]:
+        """From the fastest to the slowest."""
+        return sorted((row for row in self.rows if is_accurate(row, self.min_digits)), key=lambda r: r["seconds"])
+
+    @cached_property
+    def winners(self) -> list[Row]:
+        """One, several where they tie, or none."""
+        return self.accurate[:1] + [r for r in self.accurate[1:] if not clearly_slower(r, self.accurate[0])]
+
+    @property
+    def most_accurate(self) -> Row | None:
+        scored = [row for row in self.rows if row["status"] == Status.OK and known(row["digits"])]
+        return max(scored, key=lambda row: row["digits"], default=None)
+
+    def row(self, solver: str) -> Row | None:
+        return next((row for row in self.rows if row["solver"] == solver), None)
+
+
+def standings(rows: list[Row]) -> list[Standing]:
+    groups = grouped(rows, lambda row: (row["source"], row["case"]))
+    return [Standing(source, case, members) for (source, case), members in groups.items()]

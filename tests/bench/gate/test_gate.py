@@ -1,0 +1,110 @@
+"""Real gates, only on cases that noise cannot flip."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support import GOOD_SOLVER
+
+import lsqbench
+
+CASE = ["--samples=60", "--features=3", "--repeats=4", "--out=out", "--tolerance=200%", "--budget=120"]
+SLOW_SOLVER = GOOD_SOLVER.replace("    return", "    __import__('time').sleep(0.01)\n    return")
+SINGLE_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X.astype('f4'), y.astype('f4'))[0]\n"
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def commit():
+    git("init", "-q")
+    git("add", ".")
+    git("commit", "-qm", "a version", "--allow-empty")
+
+
+def verdicts():
+    tests = ElementTree.parse("out/junit.xml").iter("testcase")
+    return {test.get("classname"): " ".join(each.get("message") for each in test) for test in tests}
+
+
+def test_identical_code_passes_and_the_checkout_is_untouched(cli, write, monkeypatch):
+    write("mine.py", GOOD_SOLVER)
+    commit()
+    write("added.py", GOOD_SOLVER)
+    summary = write("out/step.md", "earlier\n")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
+    before = git("status", "--porcelain", "--ignored"), Path(".git/index").read_bytes()
+    done = cli("gate", "--base=HEAD", "--solvers=mine.py:solve,added.py:solve", *CASE)
+    assert done.code == 0 and "1 incomparable, 1 unchanged" in done.out and "smallest slowdown" in done.out
+    assert Path(".git/index").read_bytes() == before[1] and git("status", "--porcelain", "--ignored") == before[0]
+    assert summary.read_text().startswith("earlier") and "| unchanged |" in summary.read_text()
+    assert Path("out/ratios.png").exists() and lsqbench.load("out/new").summary["rounds"].max() >= 4
+
+
+def test_each_kind_of_regression_fails(cli, write):
+    changes = {
+        "slower": SLOW_SOLVER,
+        "rougher": SINGLE_SOLVER,
+        "fatter": GOOD_SOLVER.replace("    return", "    np.ones(2_000_000)\n    return"),
+        "broken": "def solve(X, y):\n    raise KeyError\n",
+    }
+    for name in [*changes, "vanished"]:
+        write(f"src/{name}_helper.py", GOOD_SOLVER)
+        write(f"src/{name}.py", f"from {name}_helper import solve\n")
+    commit()
+    for name, source in changes.items():
+        write(f"src/{name}_helper.py", source)
+    Path("src/vanished.py").unlink()
+    solvers = "slower:solve,src/rougher.py:solve,fatter:solve,broken:solve,vanished:solve"
+    assert cli("gate", "--base=HEAD", f"--solvers={solvers}", *CASE).code == 1
+    for solver, cause in zip(
+        solvers.split(","), ["slower", "accuracy fell", "memory rose", "KeyError", "no module"], strict=True
+    ):
+        assert verdicts()[solver].startswith("regressed") and cause in verdicts()[solver]
+
+
+def test_lsqbenchs_own_backends_come_from_each_tree(cli, write):
+    for side in ("old", "new"):
+        shutil.copytree(
+            Path(lsqbench.__file__).parent,
+            f"{side}/src/lsqbench",
+            ignore=shutil.ignore_patterns("__pycache__"),
+        )
+    write("new/src/lsqbench/solvers/pinv.py", SINGLE_SOLVER)
+    assert cli("gate", "--base=old", "--new=new", "--solvers=pinv", *CASE).code == 1
+    assert "accuracy fell" in verdicts()["pinv"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="wraps the interpreter in a shell script")
+def test_the_base_can_run_under_another_interpreter(cli, write):
+    write("mine.py", f"import os\nexec({GOOD_SOLVER!r} if 'OLD' in os.environ else {SINGLE_SOLVER!r})\n")
+    write("old-python", f'#!/bin/sh\nOLD=1 exec "{sys.executable}" "$@"\n').chmod(0o755)
+    assert cli("gate", "--base-python=./old-python", "--solvers=mine.py:solve", *CASE).code == 1
+    assert "accuracy fell" in verdicts()["mine.py:solve"]
+
+
+def test_the_base_never_borrows_the_new_code_and_comparing_nothing_never_passes(cli, write, monkeypatch):
+    commit()
+    write("mine.py", GOOD_SOLVER)
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))  # as an editable install would do
+    done = cli("gate", "--base=HEAD", "--solvers=mine:solve", *CASE)
+    assert done.code == 3 and "only on the new side" in verdicts()["mine:solve"]
+
+
+def test_a_shallow_clone_gets_the_fix(cli):
+    commit()
+    commit()
+    git("clone", "-q", "--depth=1", Path.cwd().as_uri(), "shallow")
+    done = cli("gate", "--base=HEAD~1", "--new=shallow")
+    assert done.code == 2 and "fetch-depth: 0" in done.err
+
+
+def test_the_self_check_finds_an_injected_slowdown(cli):
+    done = cli("gate", "--self-check", "--trials=1", "--solvers=numpy", *CASE)
+    assert done.code == 0 and "False alarms: 0 of 1. Caught: 1 of 1." in done.out

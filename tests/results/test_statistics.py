@@ -1,0 +1,90 @@
+"""Every statistical claim, by seeded simulation."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from support import simulated, timed
+
+from lsqbench.results.compare import drifting_time
+from lsqbench.results.ranking import rows_of, standings
+from lsqbench.results.rows import Case, Status
+from lsqbench.results.statistics import clearly_slower
+from lsqbench.results.verdicts import SequentialTest, Verdict
+
+
+def summaries(random, count, rounds, level=1.0, noise=0.2):
+    centres = np.broadcast_to(level, count)
+    times = [centre * np.exp(noise * random.standard_normal(rounds)) for centre in centres]
+    return rows_of([simulated(*(timed("s", each, Case("regression", i + 1, 1)) for i, each in enumerate(times)))])
+
+
+@pytest.mark.parametrize("rounds", [2, 4, 5])
+def test_intervals_cover_the_true_time(rounds):
+    rows = summaries(np.random.default_rng(rounds), 1500, rounds)
+    assert 0.91 < np.mean([row["seconds_low"] < 1 < row["seconds_high"] for row in rows]) < 0.98
+
+
+@pytest.mark.parametrize("rounds", [1, 2, 3, 4, 5, 10])
+def test_equal_solvers_tie_and_very_different_ones_do_not(rounds):
+    random = np.random.default_rng(rounds)
+    first, equal, slow = (summaries(random, 1000, rounds, level) for level in (1, 1, 4))
+    assert np.mean([clearly_slower(a, b) or clearly_slower(b, a) for a, b in zip(first, equal, strict=True)]) < 0.06
+    assert np.mean([clearly_slower(b, a) for a, b in zip(first, slow, strict=True)]) > (0.5 if rounds == 2 else 0.9)
+
+
+def test_many_samples_in_one_process_are_one_round():
+    run = simulated(timed("a", [1.0]) * 500, timed("b", [1.2]) * 500)
+    assert len(standings(rows_of([run]))[0].winners) == 2
+
+
+def test_a_fast_wrong_or_rough_answer_never_wins():
+    run = simulated(
+        timed("wrong", [1] * 4) + timed("wrong", [1], status=Status.WRONG),
+        timed("rough", [2] * 4, digits=5.99),
+        timed("unscored", [3] * 4, digits=None),
+        timed("right", [100] * 4),
+    )
+    assert [row["solver"] for row in standings(rows_of([run]))[0].winners] == ["right"]
+
+
+def gate(random, slowdown=0.0, noise=0.03, pairs=45):
+    """Six cases, with heavy tails and a disturbance that wanders and that all cases of a pair share."""
+    tests, drift = [SequentialTest(0.1, cases=6) for _ in range(6)], 0.0
+    for _ in range(pairs):
+        drift = 0.5 * drift + noise / 3 * random.standard_normal()
+        for index, test in enumerate(tests):
+            if test.is_open:
+                test.add(np.log1p(slowdown) * (index == 0) + drift + noise * random.standard_t(3) / 3**0.5)
+    return {test.result().verdict for test in tests}, tests[0].result().verdict
+
+
+def test_identical_code_fails_at_most_one_gate_in_a_hundred():
+    random = np.random.default_rng(0)
+    assert np.mean([gate(random)[0] != {Verdict.UNCHANGED} for _ in range(500)]) <= 0.01
+    assert np.mean([Verdict.REGRESSED in gate(random, noise=0.15)[0] for _ in range(300)]) <= 0.01
+
+
+@pytest.mark.parametrize(
+    ("slowdown", "noise", "verdict", "least", "most"),
+    [
+        (0.10, 0.03, Verdict.REGRESSED, 0.95, 1),
+        (0.10, 0.15, Verdict.UNCHANGED, 0, 0.02),
+        (0.045, 0.03, Verdict.REGRESSED, 0, 0.02),
+        (0.0, 0.6, Verdict.INCONCLUSIVE, 0.9, 1),
+        (-0.3, 0.03, Verdict.IMPROVED, 0.95, 1),
+    ],
+)
+def test_rates_of_each_verdict(slowdown, noise, verdict, least, most):
+    random = np.random.default_rng(1)
+    assert least <= np.mean([gate(random, slowdown, noise)[1] is verdict for _ in range(200)]) <= most
+
+
+def test_saved_runs_allow_for_drift_that_their_rounds_do_not_show():
+    random = np.random.default_rng(2)
+    base, again, slow = (summaries(random, 1000, 5, k * np.exp(random.normal(0, 0.1, 1000)), 0.05) for k in (1, 1, 3))
+
+    def verdicts(new):
+        return Counter(drifting_time(a, b, tolerance=1.0, cases=6).verdict for a, b in zip(base, new, strict=True))
+
+    assert verdicts(again)[Verdict.UNCHANGED] >= 990 and verdicts(slow)[Verdict.REGRESSED] >= 990

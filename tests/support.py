@@ -1,0 +1,54 @@
+"""Simulated runs, and small things that several tests need."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from lsqbench.api import Job
+from lsqbench.results.rows import Case, Measurement
+from lsqbench.results.run import Run, as_table
+from lsqbench.results.store import open_store
+
+PROJECT = Path(__file__).parents[1]
+CASE = Case("regression", 1000, 10)
+TINY = {"samples": 60, "features": 3, "repeats": 1, "sample_seconds": 0.001, "threads": 1}
+TINY_OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in TINY.items()]
+GOOD_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X, y)[0]\n"
+
+
+def timed(solver, rounds, case=CASE, **fields):
+    """One measurement for each round's time."""
+    fields = {"digits": 14.0, "min_digits": 6.0, "peak_bytes": 10**6, "machine": "cpu"} | fields
+    return [Measurement(solver, case, round=i, loops=1, seconds=float(s), **fields) for i, s in enumerate(rounds)]
+
+
+def simulated(*groups, name="simulated"):
+    return Run(name, as_table([each for group in groups for each in group]))
+
+
+def grid(solver, seconds, samples=(1000, 4000, 16000), features=(10, 100, 1000), kind=CASE, **fields):
+    """Five rounds at each shape, from a function of the shape."""
+    shapes = [replace(kind, samples=n, features=p) for n in samples for p in features]
+    return [m for c in shapes for m in timed(solver, [seconds(c.samples, c.features) for _ in range(5)], c, **fields)]
+
+
+def saved(folder, *groups):
+    with open_store(Path(folder), {}) as store:
+        store.add([each for group in groups for each in group])
+    return Path(folder)
+
+
+def measure(out="out", resume=False, shard=None, scheduler=None, **options):
+    """A real run without its report."""
+    return Job.of(None, TINY | options, Path(out), None, resume, shard, scheduler).measure()
+
+
+def by_solver(run):
+    return {row["solver"].rpartition(":")[2]: row for row in run.summary.to_dict("records")}
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
