@@ -11,13 +11,14 @@ import numpy as np
 MEASURE = """
 import sys, time, resource, pathlib, pandas
 from lsqbench.bench.tables.datasets import TableOptions, read_dataset
+from lsqbench.results.csv_files import NEAREST_DOUBLE
 path, before = pathlib.Path(sys.argv[1]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 start = time.perf_counter()
 {}
 print(time.perf_counter() - start, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000)
 """
 READERS = {
-    "pandas": "pandas.read_csv(path, float_precision='round_trip')",
+    "pandas": "pandas.read_csv(path, **NEAREST_DOUBLE)",
     "lsqbench": "read_dataset(path, TableOptions(target=('x0',)), 1e12)",
 }
 

@@ -19,7 +19,7 @@ FIRST_FORMAT = PROJECT / "tests" / "fixtures" / "format-1"
 
 def test_a_run_of_the_first_format_opens_whole():
     run = lsqbench.load(FIRST_FORMAT)
-    then = pd.read_csv(FIRST_FORMAT / "summary.csv", float_precision="round_trip")
+    then = pd.read_csv(FIRST_FORMAT / "summary.csv")
     assert len(run.measurements) == (FIRST_FORMAT / "measurements.csv").read_text(encoding="utf-8").count("\n") - 1
     pd.testing.assert_frame_equal(
         run.summary[then.columns].astype({"rank": float, "peak_bytes": float}),

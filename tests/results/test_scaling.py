@@ -77,7 +77,8 @@ def test_recommend_follows_size_and_accuracy():
     assert recommend(run, 5000, 900, min_digits=3).candidates[0].solver == "steady"
     bases = [recommend(run, n, 100).candidates[0].basis.split()[0] for n in (4000, 5000, 10**6)]
     assert bases == ["measured", "interpolated", "extrapolated"]
-    assert not recommend(run, 50, 900).candidates  # no wide problem was measured
+    tall_only = simulated(grid("lean", lambda n, p: n * p, features=[10, 100]))
+    assert "not seen on a wide problem" in recommend(tall_only, 50, 900).excluded["lean"]
 
 
 def test_recommend_does_not_carry_a_solver_where_it_does_not_apply():

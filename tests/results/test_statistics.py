@@ -30,7 +30,7 @@ def test_equal_solvers_tie_and_very_different_ones_do_not(rounds):
     random = np.random.default_rng(rounds)
     first, equal, slow = (summaries(random, 1000, rounds, level) for level in (1, 1, 4))
     assert np.mean([clearly_slower(a, b) or clearly_slower(b, a) for a, b in zip(first, equal, strict=True)]) < 0.06
-    assert np.mean([clearly_slower(b, a) for a, b in zip(first, slow, strict=True)]) > (0.5 if rounds == 2 else 0.9)
+    assert np.mean([clearly_slower(b, a) for a, b in zip(first, slow, strict=True)]) > 0.9
 
 
 def test_many_samples_in_one_process_are_one_round():

@@ -24,7 +24,7 @@ from lsqbench.results.study import LESSON_COLUMNS, LESSON_FILE, PUBLISHED, read_
 from lsqbench.results.units import wait
 from lsqbench.solvers.registry import BACKENDS
 
-SOLVERS = ("inverse", "pinv", "pinv-normal", "qr", "svd", "cholesky", "sgd", "cg", "auto", "numpy")
+SOLVERS = ("inverse", "pinv", "pinv-normal", "qr", "svd", "cholesky", "sgd", "cg", "auto")
 DEFAULT_TIMEOUT = 150.0
 _LESSON_ROUNDS = 3
 
@@ -43,7 +43,7 @@ class Study:
             "name": "study-quick" if quick else "study",
             "solvers": SOLVERS,
             "repeats": 3 if quick else 5,
-            "patience": 1.0 if quick else 20.0,
+            "patience": 1.0 if quick else 10.0,
             "timeout": DEFAULT_TIMEOUT,
             "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
         }

@@ -13,6 +13,9 @@ import pandas as pd
 
 from lsqbench.errors import InputError
 
+# From 3.1 pandas always reads the nearest double, and deprecates asking for it.
+_PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
+NEAREST_DOUBLE = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 _FORMULA_START = re.compile(r"^(?=[=+\-@'])")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
@@ -73,8 +76,8 @@ def read_rows(path: Path, columns: Sequence[str], text_columns: Sequence[str]) -
             dtype=dict.fromkeys(text_columns, str),
             keep_default_na=False,
             na_values={name: [""] for name in columns if name not in text_columns},
-            float_precision="round_trip",
             low_memory=False,
+            **NEAREST_DOUBLE,
         )
     except ValueError as error:
         raise InputError(f"{path} is damaged: {one_line(str(error))}") from None

@@ -18,7 +18,7 @@ from lsqbench.results.run import DESCRIPTION, MEASUREMENTS, Run, read_run
 def load_runs(paths: Iterable[Path]) -> list[Run]:
     """Shards of one sweep come back as one run. A folder of runs stands for the runs in it."""
     found = {each.resolve(): each for path in paths for each in _expanded(path)}
-    runs = [read_json(p) if p.suffix == ".json" and p.name != DESCRIPTION else read_run(p) for p in found.values()]
+    runs = [_read(path) for path in found.values()]
     runs = [_joined(shards) for shards in grouped(runs, _whole_run).values()]
     names = Counter(run.name for run in runs)
     return [replace(r, name=f"{r.name} ({i})") if names[r.name] > 1 else r for i, r in enumerate(runs, 1)]
@@ -30,6 +30,11 @@ def load_run(path: Path) -> Run:
     if len(runs) > 1:
         raise InputError(f"{path} holds {len(runs)} different runs ({', '.join(r.name for r in runs)}); name one.")
     return runs[0]
+
+
+def _read(path: Path) -> Run:
+    describes_a_run = path.name == DESCRIPTION and (path.parent / MEASUREMENTS).exists()
+    return read_json(path) if path.suffix == ".json" and not describes_a_run else read_run(path)
 
 
 def _expanded(path: Path) -> list[Path]:

@@ -48,7 +48,10 @@ def unpaired(
     known, measured = drift**2, []
     for row in (base, new):
         if row["rounds"] > 1:
-            measured.append((max(row["spread"], _LEAST_NOISE) ** 2 / row["rounds"], row["rounds"] - 1))
+            # Two or three rounds say little of their spread, so the assumed noise makes up the rest.
+            own, assumed = row["rounds"] - 1, max(0, 4 - row["rounds"])
+            square = (own * max(row["spread"], _LEAST_NOISE) ** 2 + assumed * noise**2) / (own + assumed)
+            measured.append((square / row["rounds"], own + assumed))
         else:
             known += noise**2
     variance = known + sum(part for part, _ in measured)

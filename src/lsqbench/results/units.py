@@ -24,7 +24,7 @@ def duration(seconds: float | None) -> str:
 
 def wait(seconds: float) -> str:
     """A rough length of time, for estimates."""
-    if seconds < 90:
+    if seconds < 200:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 

@@ -6,7 +6,7 @@ from lsqbench.solvers.contract import Matrix, SolveError, Vector, each_target, n
 from lsqbench.solvers.kernels.gradient import gradient
 from lsqbench.solvers.kernels.threads import in_parallel, kernel, over_rows, row_slices
 
-_TOLERANCE = 3e-4  # of the scaled gradient, relative to the spread of y
+_TOLERANCE = 3e-4  # of the scaled gradient, relative to the spread of y, up to 100 columns
 _MIN_EPOCHS_ALLOWED = 300
 _MIN_UPDATES_ALLOWED = 200_000
 _ROWS_PER_LANE = 100_000
@@ -67,7 +67,8 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
     # One epoch should forget its start, but no step may overshoot.
     step = min(0.5 / (columns + batch), 100 * len(lanes) / rows)
     random = np.random.default_rng(0)
-    enough = _TOLERANCE * spread + 1e-13 * abs(level)
+    tolerance = _TOLERANCE * np.clip(columns / 100, 1, 100) ** 0.3  # the noise of a step grows with the columns
+    enough = tolerance * spread + 1e-13 * abs(level)
 
     def run_lane(job: tuple[slice, Vector]) -> Vector:
         lane, order = job
@@ -94,7 +95,7 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
         if diverging or stalled > epoch // 8:
             step, since_change, stalled, best = step / 2, 0, 0, np.inf
     left = slope / (spread or 1)
-    raise SolveError(f"did not converge in {epochs} epochs (gradient {left:.2g}, needs {_TOLERANCE:g})")
+    raise SolveError(f"did not converge in {epochs} epochs (gradient {left:.2g}, needs {tolerance:.2g})")
 
 
 @kernel

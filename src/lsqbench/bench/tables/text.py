@@ -16,6 +16,7 @@ from lsqbench.bench.tables.layout import SPACES, Layout, Row, find_layout, split
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
 from lsqbench.errors import InputError
+from lsqbench.results.csv_files import NEAREST_DOUBLE
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
 _BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix
@@ -95,8 +96,8 @@ class _TextFile:
                     keep_default_na=False,
                     skipinitialspace=True,
                     skip_blank_lines=False,
-                    float_precision="round_trip",
                     low_memory=False,
+                    **NEAREST_DOUBLE,
                 )
             except pd.errors.ParserError as error:  # it counts lines from where it started
                 shifted = re.sub(r"(line|row) (\d+)", lambda m: self._true_line(*m.groups()), str(error))

@@ -1,18 +1,16 @@
 """A triangular factor of XᵀX, and what it tells of X."""
 
-from contextlib import nullcontext
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from scipy.linalg import get_blas_funcs
 
 from lsqbench.solvers.contract import Matrix, Vector, rank_cutoff
+from lsqbench.solvers.kernels.factorise import cholesky
 from lsqbench.solvers.kernels.gram import gram_noise
-from lsqbench.solvers.kernels.threads import quiet_blas
 
 # Squared column norms that leave room for every product and its rounding error.
 _SAFE_SQUARES = {"f": (1e-18, 1e24), "d": (1e-120, 1e120)}
-_BRIEFLY_THREADED = range(32, 1100)  # sizes at which LAPACK wakes its threads to little gain
 
 
 def length(vector: Vector) -> float:
@@ -25,7 +23,7 @@ class Factor:
 
     def __init__(self, lower: Matrix, norms: Vector, noise: float, from_qr: bool) -> None:
         self.lower, self.norms, self.noise, self.from_qr = lower, norms, noise, from_qr
-        self._trsv, self._trmv = get_blas_funcs(("trsv", "trmv"), (lower,))
+        self._trsv = get_blas_funcs("trsv", (lower,))
 
     @classmethod
     def of_gram(cls, products: Matrix, rows: int) -> "Factor | None":
@@ -34,11 +32,10 @@ class Factor:
         least, most = _SAFE_SQUARES[products.dtype.char]
         if not (squares.min() >= least and squares.max() <= most):
             return None
-        potrf = get_lapack_funcs("potrf", (products,))
-        with quiet_blas() if len(squares) in _BRIEFLY_THREADED else nullcontext():
-            lower, failed = potrf(products, lower=True, clean=False, overwrite_a=True)
-            factor = cls(lower, np.sqrt(squares), gram_noise(rows, products.dtype.type), from_qr=False)
-            return factor if not failed and factor.noise * factor.condition**2 <= 0.1 else None
+        if (lower := cholesky(products)) is None:
+            return None
+        factor = cls(lower, np.sqrt(squares), gram_noise(rows, products.dtype.type), from_qr=False)
+        return factor if factor.noise * factor.condition**2 <= 0.1 else None
 
     @classmethod
     def of_triangle(cls, R: Matrix) -> "Factor":
@@ -69,8 +66,9 @@ class Factor:
         """The largest and smallest singular value, by power and inverse iteration."""
         top = bottom = _start(len(self.norms))
         for _ in range(iterations):
-            half = self._trmv(self.lower, top / (self.norms * length(top)), lower=True, trans=1)
-            top = self._trmv(self.lower, half, lower=True) / self.norms
+            direction = (top / (self.norms * length(top))).astype(self.lower.dtype)
+            half = np.einsum("ij,i->j", self.lower, direction)
+            top = np.einsum("ij,j->i", self.lower, half) / self.norms
             step, moved = self.solve(bottom * self.norms / length(bottom))
             bottom = step * self.norms
         return length(top) / (length(half) or np.nan), moved / (length(bottom) or np.nan)

@@ -20,9 +20,13 @@ def gram(X: Matrix, targets: Matrix, dtype: type) -> tuple[Matrix, Matrix]:
 
     Overflow shows as inf or nan.
     """
-    narrow = (X.shape[1] + len(targets)) * np.dtype(dtype).itemsize <= _WIDEST_TILE_BYTES
+    narrow = fits_a_tile(X.shape[1] + len(targets), dtype)
     with np.errstate(over="ignore", invalid="ignore"):
         return (_by_tiles if narrow else _by_blas)(X, targets, dtype)
+
+
+def fits_a_tile(columns: int, dtype: type) -> bool:
+    return columns * np.dtype(dtype).itemsize <= _WIDEST_TILE_BYTES
 
 
 def gram_noise(rows: int, dtype: type) -> float:

@@ -6,12 +6,10 @@ safe after a fork and when several threads solve at once.
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from threading import Lock
 from typing import Any, TypeVar
 
 import numba
@@ -21,7 +19,6 @@ T = TypeVar("T")
 Kernel = Callable[..., Any]
 
 _READS_PER_THREAD = 1_500_000  # less work than this does not repay waking a thread
-_blas_lock = Lock()  # the limit is process-wide, so two callers must not restore each other's
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -63,13 +60,6 @@ def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
     return run(first) + [result for future in pending for result in future.result()]
 
 
-@contextmanager
-def quiet_blas() -> Iterator[None]:
-    """One BLAS thread for a short step between kernels: others would spin through the next kernel."""
-    with _blas_lock, _blas().limit(limits=1):
-        yield
-
-
 def _thread_limit() -> int:
     return min([numba.config.NUMBA_NUM_THREADS, *(pool.num_threads for pool in _blas().lib_controllers)])
 
@@ -86,6 +76,3 @@ def _helpers() -> ThreadPoolExecutor:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.cache_clear)
-    os.register_at_fork(
-        before=_blas_lock.acquire, after_in_parent=_blas_lock.release, after_in_child=_blas_lock.release
-    )

@@ -1,0 +1,43 @@
+"""Cholesky in place."""
+
+import numpy as np
+from scipy.linalg import get_lapack_funcs
+
+from lsqbench.solvers.contract import Matrix
+from lsqbench.solvers.kernels.gram import fits_a_tile
+from lsqbench.solvers.kernels.threads import kernel
+
+_PANEL = 32
+
+
+def cholesky(products: Matrix) -> Matrix | None:
+    """L, from the lower triangle of a matrix in Fortran order. None where it is not positive definite."""
+    # LAPACK would wake its threads to little gain, and they would spin through the kernels that follow.
+    if fits_a_tile(len(products), products.dtype.type):
+        return products if _factorise(products.T) else None
+    lower, failed = get_lapack_funcs("potrf", (products,))(products, lower=True, overwrite_a=True)
+    return None if failed else lower
+
+
+@kernel
+def _factorise(U: Matrix) -> bool:
+    size = len(U)
+    for first in range(0, size, _PANEL):
+        for i in range(first, size):
+            last, columns = min(i, first + _PANEL), range(np.uint64(i), np.uint64(size))
+            whole = last - last % 4
+            for k in range(first, whole, 4):
+                a, b, c, d = U[k, i], U[k + 1, i], U[k + 2, i], U[k + 3, i]
+                for j in columns:
+                    U[i, j] -= a * U[k, j] + b * U[k + 1, j] + c * U[k + 2, j] + d * U[k + 3, j]
+            for k in range(whole, last):
+                a = U[k, i]
+                for j in columns:
+                    U[i, j] -= a * U[k, j]
+            if i < first + _PANEL:  # this row is in the panel, so it is now complete
+                if not U[i, i] > 0:
+                    return False
+                root = np.sqrt(U[i, i])
+                for j in range(size):
+                    U[i, j] = U[i, j] / root if j >= i else 0
+    return True
