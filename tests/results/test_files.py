@@ -47,6 +47,12 @@ def test_newer_and_damaged_runs_get_a_message(file, old, new, message):
         lsqbench.load("run")
 
 
+def test_a_run_that_has_lost_rows_says_so():
+    file = saved("run", timed("qr", [1, 2, 3])) / "measurements.csv"
+    file.write_bytes(file.read_bytes()[:-9])
+    assert "saved with 3 measurements, and now has 2" in lsqbench.load("run").gaps[0]
+
+
 def test_text_stays_text_in_a_spreadsheet_and_comes_back_unchanged():
     names = ["=1+1", "-x", "@a", "'quoted", "NA", "007", 'a,"b"', "é"]
     folder = saved("run", *(timed(name, [1], replace(CASE, problem=name), note=name) for name in names))

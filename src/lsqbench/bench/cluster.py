@@ -121,9 +121,9 @@ def _ask(client: Any, request: Any, **arguments: Any) -> Any:
         raise _lost()
     try:
         return request(**arguments)
-    except TimeoutError:
-        raise
     except Exception as error:  # Dask reports a lost scheduler under many types
+        if isinstance(error, TimeoutError) and "timeout" in arguments:
+            raise
         raise _lost() from error
 
 

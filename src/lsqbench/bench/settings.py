@@ -51,6 +51,8 @@ def several(parse_one: Parser) -> Parser:
 
 
 def text(value: Any) -> str:
+    if callable(value):
+        raise InputError('a worker process must import it, so name it as "file.py:function".')
     if isinstance(value, bool) or not isinstance(value, str | int | float | PathLike):
         raise InputError(f"{value!r} is not text.")
     return str(value)

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -35,4 +36,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy code page has no β
+    warnings.formatwarning = lambda message, *_, **__: f"lsqbench: warning: {message}\n"
     app(prog_name="lsqbench")

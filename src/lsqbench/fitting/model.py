@@ -63,10 +63,6 @@ class Model:
                 predictions[index] = local
         return predictions.reshape(len(X), *self.dataset.y.shape[1:])
 
-    def fitted(self) -> Matrix:
-        """The global fit at the training rows, one column a target."""
-        return self.scaling.apply(self.dataset.X) @ self.scaled_beta
-
     def _features(self, new: Any) -> Matrix:
         if isinstance(new, str | PathLike):
             return self._by_name(read_table(Path(new), self.options, usable_memory()))

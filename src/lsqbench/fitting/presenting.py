@@ -8,7 +8,7 @@ from lsqbench.reports.document import Block, Code, Heading, Picture, Table, Text
 from lsqbench.results import units
 from lsqbench.solvers.contract import Vector
 
-_CURVE_POINTS = 100
+_MOST_POINTS, _MOST_LOCAL_POINTS = 5000, 500  # each local point costs a fit
 
 
 def summary(model: Model, predictions: Vector | None) -> list[Block]:
@@ -54,12 +54,10 @@ def pictures(model: Model, with_fit: bool) -> list[Picture]:
     if curve := model.ridge_curve:
         found.append(plots.cross_validation(curve.ridges, curve.mse, curve.standard_error, curve.best))
     if with_fit:
-        feature = line = None
-        if dataset.features == 1:
-            feature = dataset.feature_names[0], dataset.X[:, -1]
-            # At the data's own values, where a local fit always has rows within reach.
-            x = np.unique(np.quantile(feature[1], np.linspace(0, 1, _CURVE_POINTS), method="nearest"))
-            line = x, model.predict(x).reshape(len(x), -1)
-        actual = dataset.y.reshape(model.rows, -1)
-        found.append(plots.fit_and_residuals(model.targets, actual, model.fitted(), feature, line))
+        most = _MOST_LOCAL_POINTS if model.bandwidth else _MOST_POINTS
+        shown = dataset.rows(np.random.default_rng(0).permutation(model.rows)[:most])
+        features = shown.X[:, int(dataset.intercept) :]
+        actual, fitted = (each.reshape(len(features), -1) for each in (shown.y, model.predict(features)))
+        feature = (dataset.feature_names[0], features[:, 0]) if dataset.features == 1 else None
+        found.append(plots.fit_and_residuals(model.targets, actual, fitted, feature, model.rows))
     return found

@@ -43,4 +43,5 @@ def advice(found: Recommendation) -> list[Block]:
 def _span(found: Range | None, spell: Callable[[float], str]) -> str:
     if found is None:
         return units.MISSING
-    return spell(found.value) + f" ({spell(found.low)} – {spell(found.high)})" * (found.low < found.high)
+    ends = f" ({spell(found.low)} – {spell(found.high)})" if found.low < found.high else ""
+    return spell(found.value) + ends

@@ -33,7 +33,7 @@ def _lead(standings: list[Standing]) -> str:
     parts = [f"{solver} wins {number:,}" for solver, number in wins.most_common(5)]
     parts += [f"{tied:,} {'is a tie' if tied == 1 else 'are ties'}"] * bool(tied)
     parts += [f"no solver qualifies on {unsolved:,}"] * bool(unsolved)
-    text = f"Of {len(standings):,} cases, with at least {needed} digits needed, {joined(parts)}."
+    text = f"Of {len(standings):,} cases, with at least {needed} digits needed: {'; '.join(parts)}."
     solved = Counter(row["solver"] for row in rows if is_accurate(row))
     if always := [solver for solver, number in solved.items() if number == len(standings)]:
         text += f" Accurate enough on every case: {joined(always)}."
@@ -79,7 +79,7 @@ def details(standings: list[Standing], labels: Labels, most: int, per_table: int
     rest = f" {len(standings) - most:,} more cases are in summary.csv." * (len(standings) > most)
     return blocks and [
         *blocks,
-        Text(f"Each cell is the time of one call, then its correct digits; ! marks too few.{rest}"),
+        Text(f"Each cell is the time of one call, then its correct digits; a ! marks too few.{rest}"),
     ]
 
 
@@ -116,21 +116,22 @@ def certified(standings: list[Standing], labels: Labels) -> list[Block]:
     lines = []
     for solver in dict.fromkeys(row["solver"] for standing in chosen for row in standing.rows):
         rows = [each.row(solver) for each in chosen]
-        values = [row["certified_digits"] if row and is_timed(row) else None for row in rows]
+        values = [row["certified_digits"] if row and units.known(row["certified_digits"]) else None for row in rows]
         mean = sum(value or 0 for value in values) / len(values)
-        lines.append([solver, *map(units.digits, values), units.digits(mean)])
+        lines.append([solver, *(units.MISSING if each is None else f"{each:.1f}" for each in [*values, mean])])
     unique = len({each.case.problem for each in chosen}) == len(chosen)
     names = [each.case.problem.removesuffix(".dat") if unique else labels.standing(each) for each in chosen]
     note = Text("Digits of the worst coefficient against NIST's certified values. No answer (–) counts as 0.")
     return [Table(["solver", *names, "mean"], lines, range(1, len(chosen) + 2)), note] if chosen else []
 
 
-def troubles(rows: list[Row], labels: Labels, most: int) -> list[Block]:
-    """Every row that is not `ok`, or whose digits could not be counted, with its cause."""
+def troubles(rows: list[Row], labels: Labels, most: int, named: int) -> list[Block]:
+    """Every row that is not `ok`, or whose digits could not be counted, with its cause and `named` of its cases."""
     troubled = [r for r in rows if r["status"] != Status.OK or (r["note"] and not units.known(r["digits"]))]
     lines = []
     for (solver, status, note), same in grouped(troubled, lambda r: (r["solver"], r["status"], r["note"])).items():
-        where = labels.case(same[0]["case"], same[0]["source"]) + f" and {len(same) - 1:,} more" * (len(same) > 1)
+        where = "; ".join(labels.case(row["case"], row["source"]) for row in same[:named])
+        where += f" and {len(same) - named:,} more" * (len(same) > named)
         lines.append([solver, status if status != Status.OK else "unscored", where, note])
     lines.sort(key=lambda line: (line[1] == Status.SKIPPED, line[0]))
     return capped(Table(["solver", "status", "case", "cause"], lines), most)

@@ -25,7 +25,7 @@ def overview(runs: list[Run], width: int) -> list[Block]:
         *section("Fastest", [*answer.lead(cases), *answer.winners(cases, labels, most=40)]),
         *section("Time and digits", answer.details(cases, labels, most=24, per_table=max(2, (width - 14) // 16))),
         *section("Certified digits", answer.certified(cases, labels)),
-        *section("Not ok", answer.troubles(rows, labels, most=40)),
+        *section("Not ok", answer.troubles(rows, labels, most=40, named=1)),
     ]
 
 
@@ -53,7 +53,7 @@ def write_run_report(runs: list[Run], folder: Path) -> Path:
         *section("Threads", [curves.speed_up(rows, looks, labels)]),
         *section("Time and digits", answer.details(cases, labels, most=48, per_table=8)),
         *section("Growth", growth.models(rows, labels)),
-        *section("Not ok", answer.troubles(rows, labels, most=200)),
+        *section("Not ok", answer.troubles(rows, labels, most=200, named=12)),
         *section("Environment", provenance.environment(runs)),
         *section("Repeat", provenance.commands(runs)),
     ]

@@ -90,17 +90,21 @@ def _wrong_cells(cells: list[Standing]) -> str:
         if row and row["status"] in (Status.WRONG, Status.FAILED):
             quiet = f"it returns, with no error, a fit with R² {row['r2']:.3g}"
             found.append(
-                f"at {_name(_shape(cell))}, where X has rank {row['rank']:,.0f} of {cell.case.features + 1:,} columns, "
+                f"at {_name(_shape(cell))}, where X has rank {row['rank']:,.0f} of {cell.case.features + 1:,} columns: "
                 + (quiet if row["status"] == Status.WRONG else f"it fails ({row['note']})")
             )
-    return f"inverse is wrong {joined(found)}." if found else "inverse is right in every cell where it was measured."
+    return (
+        f"inverse is wrong {'; and '.join(found)}."
+        if found
+        else "inverse is right in every cell where it was measured."
+    )
 
 
 def _advice(cell: Standing, digits: int) -> str:
     ranked, sgd = Standing(cell.source, cell.case, cell.rows, digits), cell.row("sgd")
     opening = f"For {digits} digits at {_name(_shape(cell))}, the advice to move to SGD"
-    best = joined([row["solver"] for row in ranked.winners]) or "none"
-    fastest = f"{best} ({units.duration(ranked.winners[0]['seconds'])})" if ranked.winners else best
+    names = [f"{row['solver']} ({units.duration(row['seconds'])})" for row in ranked.winners]
+    fastest = "a tie of " * (len(names) > 1) + (joined(names) or "none")
     if sgd is None or sgd["status"] == Status.SKIPPED:
         return f"{opening} was not tested."
     if not is_accurate(sgd, digits):
@@ -108,13 +112,20 @@ def _advice(cell: Standing, digits: int) -> str:
         return f"{opening} does not hold: sgd {outcome}. The fastest that is accurate enough: {fastest}."
     inverse, against = _timed(cell, "inverse"), ""
     if inverse:
-        word = "beats" if clearly_slower(inverse, sgd) else "loses to" if clearly_slower(sgd, inverse) else "ties with"
-        against = f" and {word} inverse ({units.duration(inverse['seconds'])})"
+        word = (
+            "beats"
+            if clearly_slower(inverse, sgd)
+            else "loses to"
+            if clearly_slower(sgd, inverse)
+            else "is within noise of"
+        )
+        against = f", and {word} inverse ({units.duration(inverse['seconds'])})"
+    took = f"takes {units.duration(sgd['seconds'])} to stop, at {units.digits(sgd['digits'])} digits"
     if sgd in ranked.winners:
         verdict = "holds" if len(ranked.winners) == 1 else "is as good as any"
     else:
-        verdict = "holds only against the lesson's own line" if "beats" in against else "does not hold"
-    return f"{opening} {verdict}: sgd takes {units.duration(sgd['seconds'])}{against}. The fastest: {fastest}."
+        verdict = "holds only against the lesson's own line" if "beats" in against else "is not borne out"
+    return f"{opening} {verdict}: sgd {took}{against}. The fastest: {fastest}."
 
 
 def study_tables(run: Run, cells: list[Standing]) -> list[Block]:

@@ -1,5 +1,6 @@
 """Sizes at which one solver overtakes another. Both sides of a crossover must be clear of noise."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
@@ -7,6 +8,8 @@ from math import log
 
 from lsqbench.results.ranking import Standing, grouped
 from lsqbench.results.statistics import clearly_slower
+
+_MOST_CONTENDERS = 4
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ def crossovers(all_standings: list[Standing]) -> Iterator[Crossover]:
     """Among solvers that are accurate enough, and that win at least one size on the line."""
     for axis in ("features", "samples"):
         for line in _lines(all_standings, axis):
-            contenders = sorted({row["solver"] for standing in line for row in standing.winners})
+            wins = Counter(row["solver"] for standing in line for row in standing.winners)
+            contenders = sorted(solver for solver, _ in wins.most_common(_MOST_CONTENDERS))
             for pair in combinations(contenders, 2):
                 leads = [(standing, lead) for standing in line if (lead := _clear_lead(standing, *pair))]
                 for (before, first), (after, second) in pairwise(leads):
@@ -49,4 +53,4 @@ def _clear_lead(standing: Standing, one: str, other: str) -> float:
     if one not in rows or other not in rows:
         return 0.0
     a, b = rows[one], rows[other]
-    return log(b["seconds"] / a["seconds"]) if clearly_slower(a, b) or clearly_slower(b, a) else 0.0
+    return log(b["seconds"] / a["seconds"]) if clearly_slower(*sorted([a, b], key=lambda row: -row["seconds"])) else 0.0

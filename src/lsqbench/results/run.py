@@ -56,8 +56,15 @@ def read_run(path: Path) -> Run:
     for name in _WHOLE_NUMBERS:
         reject(file, table[name], ~(table[name] >= 0))
     name = folder.resolve().name if file.name == MEASUREMENTS else file.stem
-    unfinished = (f"{name} is unfinished; --resume measures the rest.",)
-    return Run(name, table, description, folder, () if description.get("finished", True) else unfinished)
+    return Run(name, table, description, folder, _gaps(name, description, len(table)))
+
+
+def _gaps(name: str, description: dict[str, Any], rows: int) -> tuple[str, ...]:
+    if not description.get("finished", True):
+        return (f"{name} is unfinished; --resume measures the rest.",)
+    if description.get("rows", rows) != rows:
+        return (f"{name} is damaged: it was saved with {description['rows']} measurements, and now has {rows}.",)
+    return ()
 
 
 def read_description(folder: Path) -> dict[str, Any]:

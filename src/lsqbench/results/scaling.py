@@ -145,7 +145,7 @@ class CostModel:
             _MISFIT_PER_EXTRAPOLATION * np.log(self.beyond(samples, features)),
         )
         margin = float(np.exp(2 * doubt))
-        return Range(value, min(value / margin, refitted.min()), max(value * margin, refitted.max()))
+        return Range(value, min(value / margin, float(refitted.min())), max(value * margin, float(refitted.max())))
 
 
 def _design(terms: Terms, samples: Array, features: Array) -> Array:

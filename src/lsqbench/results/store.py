@@ -101,8 +101,9 @@ def open_store(folder: Path, description: dict[str, Any], resume: bool = False) 
             with suppress(OSError):  # the disk may be full; the measurements are what matters
                 write_table(folder / SUMMARY, store.read().summary)
             raise
-        write_table(folder / SUMMARY, store.read().summary)
-        store.describe(finished=True)
+        run = store.read()
+        write_table(folder / SUMMARY, run.summary)
+        store.describe(finished=True, rows=len(run.measurements))
 
 
 def _require_same(folder: Path, saved: dict[str, Any], now: dict[str, Any]) -> None:

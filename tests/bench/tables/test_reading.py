@@ -34,6 +34,8 @@ def numbers(dataset):
         CLEAN.replace("\n", ",,\n") + ",,,,\n\n",
         CLEAN.replace("\n", "\n\n"),
         CLEAN.replace("1200", '"1,200"').replace("-", "−"),
+        "x,z,y,\n1.5,1200,3,1\n2.25,7,5.5,2\n-4,30,8,3\n",
+        'x,z,y,note\n1.5,1200,3,"two\nlines"\n\n2.25,7,5.5,\n-4,30,8,\n',
         "My data, 2024\n\n" + CLEAN,
         "Readings,,\n,,\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -65,7 +67,7 @@ def test_numbers_are_read_to_the_nearest_double(gap):
 
 
 def test_it_says_what_was_read():
-    remarks = read(",x,name,y\n1,1,a,2\n2,,b,3\n3,-200.0,c,4\n4,2,d,5\n", na_values=("-200",)).remarks
+    remarks = read(",x,name,y\n1,1,a,2\n\n2,,b,3\n3,-200.0,c,4\n4,2,d,5\n", na_values=("-200",)).remarks
     assert remarks == (
         "t.csv: 2 rows used, 1 feature.",
         "2 rows dropped for gaps in x (2).",
@@ -77,6 +79,7 @@ def test_it_says_what_was_read():
     ("text", "message"),
     [
         (CLEAN.replace("2.25", "oops"), 'column "x", line 3: "oops" is not a number'),
+        ("x,y\nabc,1\n2,3\n4,5\n", 'line 2: "abc"'),
         ("title\n\n" + CLEAN.replace("\n-4", "\n\n4o"), 'line 7: "4o"'),
         (CLEAN + "1,1,1\n" * 500 + "1,x,1\n", 'line 505: "x"'),
         (CLEAN.replace("7", "inf"), 'column "z", line 3: the value is inf'),

@@ -5,10 +5,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Thread
 
 from lsqbench.bench.sources import is_installed
 from lsqbench.bench.timing.crew import Crew
@@ -16,6 +16,8 @@ from lsqbench.bench.timing.process import Fault, Site
 from lsqbench.bench.timing.workshop import Workshop
 from lsqbench.errors import InputError
 from lsqbench.solvers.registry import address_of
+
+_STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,9 @@ class Side:
 
     def holds(self, file: Path) -> bool:
         """Whether the file is this side's own source, rather than a library installed inside it."""
-        return file.is_relative_to(self.tree) and not is_installed(file.relative_to(self.tree))
+        if not file.is_relative_to(self.tree) or is_installed(file.relative_to(self.tree)):
+            return False
+        return not file.is_relative_to(_STANDARD_LIBRARY)
 
 
 def make_sides(
@@ -77,11 +81,10 @@ def started(
                 crew.load(solver)
 
     base, new = (Crew(workshop, side.site, threads, timeout) for side in sides)
-    with base, new:
-        helper = Thread(target=load, args=[base], daemon=True)
-        helper.start()
+    with ThreadPoolExecutor(1) as helper, base, new:
+        loading = helper.submit(load, base)
         load(new)
-        helper.join()
+        loading.result()
         yield [base, new]
 
 

@@ -57,10 +57,10 @@ def _inspect(sides: tuple[Side, Side], crews: list[Crew], solvers: tuple[str, ..
 def _require_apart(solver: str, own: Side, other: Side, files: list[Path]) -> None:
     """An editable install or PYTHONPATH makes one side's tree importable from the other."""
     for file in files:
-        belongs_here = own.holds(file) and own.tree.is_relative_to(other.tree)  # the inner tree owns a file
-        if other.holds(file) and not belongs_here and (other.tree.is_relative_to(own.tree) or not own.holds(file)):
-            if file.is_relative_to(_HARNESS):
-                continue  # a side with no lsqbench of its own uses the running one
+        # Where one tree lies inside the other, the inner one owns the file.
+        belongs_here = own.holds(file) and own.tree.is_relative_to(other.tree)
+        # A side with no lsqbench of its own uses the running one.
+        if other.holds(file) and not belongs_here and not file.is_relative_to(_HARNESS):
             name = file.relative_to(other.tree)
             if (own.tree / name).exists():
                 raise InputError(

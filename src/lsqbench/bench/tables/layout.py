@@ -137,7 +137,7 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
     exact = [row for row in worded if len(_uncommented(row.cells[: row.used], reading)) == width]
     # Failing those, a row that leaves some columns unnamed; a lone cell is a title.
     partial = [row for row in worded if sum(map(bool, row.cells)) > 1 and not row.cells[0].startswith("#")]
-    candidates = exact or partial[-1:]
+    candidates = [row for row in exact if not reading.share(row, words=False)] or exact or partial[-1:]
     if len(candidates) > 1:
         first_line, second_line = candidates[0].line, candidates[-1].line
         raise InputError(

@@ -1,5 +1,6 @@
 """A table as columns, and how a user names one."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -76,8 +77,7 @@ def numeric_column(number: int, header: str, values: Vector, gaps: list[float], 
         values = np.where(np.isin(values, gaps), np.nan, values)
     if np.isnan(values).all():
         return Column(number, header, values, Kind.EMPTY)
-    unnamed = has_header and header in ("", f"Unnamed: {number - 1}")
-    if unnamed and number <= 2:
+    if has_header and re.fullmatch(r"|Unnamed: [\d.]+", header):  # the second is how pandas saves the first
         present = values[~np.isnan(values)]
         if (present == np.round(present)).all() and len(np.unique(present)) == len(present):
             return Column(number, header, values, Kind.ROW_NUMBER)

@@ -5,7 +5,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, compress, islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,8 @@ from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
 from lsqbench.errors import InputError
 from lsqbench.results.csv_files import NEAREST_DOUBLE
+from lsqbench.results.units import count
+from lsqbench.solvers.contract import Vector
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
 _BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix
@@ -56,7 +58,10 @@ class _TextFile:
                 if not (line := file.readline(_LONGEST_LINE)):
                     break
                 if "\0" in line:
-                    raise UnicodeError
+                    raise InputError(
+                        f"{path.name}, line {len(lines) + 1}: a NUL character. The file is damaged, is not text, "
+                        "or needs --encoding utf-16-le."
+                    )
                 lines.append(line)
         layout = find_layout(path.name, lines, options)
         nbytes = path.stat().st_size
@@ -65,14 +70,14 @@ class _TextFile:
         return cls(path, options, encoding, layout)
 
     def table(self) -> Table:
-        layout, frame = self.layout, self._frame()
+        layout, frame = self.layout, self._parse()
+        frame = self._without_empty_rows(frame)
 
         def place(row: int) -> str:
             return f"line {next(islice(self._rows(), frame.index[row], None)).line}"
 
         names = layout.names + [""] * (layout.width - len(layout.names))
         columns = [self._column(index + 1, name, frame[index], place) for index, name in enumerate(names)]
-        self._require_regular(frame)
         for cell in frame.iloc[-1] if len(frame) else ():
             earlier = frame.iloc[:-1]
             if isinstance(cell, str) and _TOTALS.fullmatch(cell.strip()) and not earlier.eq(cell).any(axis=None):
@@ -80,19 +85,18 @@ class _TextFile:
         remarks = ["decimal commas"] * (layout.decimal == ",") + ["no header"] * (not layout.names)
         return Table(self.path.name, columns, place, tuple(remarks))
 
-    def _frame(self) -> pd.DataFrame:
-        """Rows that hold nothing are dropped; the index still counts them."""
+    def _parse(self) -> pd.DataFrame:
         layout = self.layout
         with self.path.open(encoding=self.encoding) as file:
             for _ in range(layout.skipped_lines):
                 file.readline()
             try:
-                frame = pd.read_csv(
+                return pd.read_csv(
                     file,
                     sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
                     decimal=layout.decimal,
                     names=range(layout.width),
-                    na_values=[""],
+                    na_values=[*cells.GAPS, *(mark for mark in self.options.na_values if not cells.is_number(mark))],
                     keep_default_na=False,
                     skipinitialspace=True,
                     skip_blank_lines=False,
@@ -102,8 +106,6 @@ class _TextFile:
             except pd.errors.ParserError as error:  # it counts lines from where it started
                 shifted = re.sub(r"(line|row) (\d+)", lambda m: self._true_line(*m.groups()), str(error))
                 raise pd.errors.ParserError(shifted) from None
-        blank = frame.isna().all(axis=1)
-        return frame[~blank] if blank.any() else frame
 
     def _true_line(self, unit: str, number: str) -> str:
         return f"line {int(number) + self.layout.skipped_lines + (unit == 'row')}"
@@ -114,24 +116,43 @@ class _TextFile:
             for row in split_rows(islice(file, skipped, None), self.layout.delimiter):
                 yield Row(row.line + skipped, row.cells)
 
-    def _require_regular(self, frame: pd.DataFrame) -> None:
-        """A row with a cell too many or too few has shifted the others; pandas would pad it quietly."""
-        names = self.layout.names
-        filled = frame.notna().sum().to_numpy()
+    def _without_empty_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Also refuses a row with a cell too many or too few, whose other cells have shifted.
+
+        pandas shows an empty row, a missing cell and a gap all as NaN, so such rows are read again.
+        """
+        names, filled = self.layout.names, frame.notna().to_numpy()
+        usual = 2 * filled.sum(axis=0) > filled.any(axis=1).sum()
         named = max((index + 1 for index, name in enumerate(names) if name), default=0)
-        width = max(named, int(np.flatnonzero(2 * filled > len(frame)).max(initial=-1)) + 1)
-        if names and filled[len(names) :].any():
-            width = len(names)
-        elif not width or (filled[width - 1] == len(frame) and not filled[width:].any()):
-            return
-        for row in self._rows():
-            if row.used and (len(row.cells) < width or row.used > max(width, len(names))):
-                found = len(row.cells) if len(row.cells) < width else row.used
+        least = max(1, named, int(np.flatnonzero(usual[: len(names) or None]).max(initial=-1)) + 1)
+        most = len(names) or least
+        empty = []
+        for index, row in self._rows_at(~filled[:, least - 1] | filled[:, most:].any(axis=1)):
+            if not row.used:
+                empty.append(index)
+            elif len(row.cells) < least or row.used > most:
+                found = len(row.cells) if len(row.cells) < least else row.used
                 raise InputError(
-                    f"{self.path.name}, line {row.line}: {found} cells where {width} are expected, in "
+                    f"{self.path.name}, line {row.line}: {count(found, 'cell')} where {least} are expected, in "
                     f'"{self.layout.delimiter.join(row.cells)[:60]}". Mend or remove that line, or give '
                     "--delimiter or --header."
                 )
+        return frame.drop(index=empty) if empty else frame
+
+    def _rows_at(self, wanted: Vector) -> Iterator[tuple[int, Row]]:
+        if not wanted.any():
+            return
+        skipped, total = self.layout.skipped_lines, 0
+        with self.path.open(encoding=self.encoding) as file:
+            marks, lines = chain(wanted.tolist(), repeat(False)), {}
+            for total, (line, mark) in enumerate(zip(islice(file, skipped, None), marks, strict=False), 1):
+                if mark:
+                    lines[total - 1] = line
+        if total == len(wanted):  # a line is a row, so only the wanted ones need splitting
+            for index, row in zip(lines, split_rows(lines.values(), self.layout.delimiter), strict=True):
+                yield index, Row(skipped + index + 1, row.cells)
+        else:
+            yield from compress(enumerate(self._rows()), wanted)
 
     def _column(self, number: int, header: str, series: pd.Series, place: Callable[[int], str]) -> Column:
         decimal, has_header = self.layout.decimal, bool(self.layout.names)

@@ -1,5 +1,6 @@
 """One solver's turn at one case: a first call, a look at its memory, then timed samples."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from math import ceil
@@ -15,6 +16,7 @@ from lsqbench.results.rows import Measurement, Status
 from lsqbench.solvers.registry import BACKENDS
 
 SAMPLES = 3
+_HOME = Path(os.path.expanduser("~"))  # noqa: PTH111  (Path.home raises for a user who has none)
 LONG_CALL_SECONDS = 1.0  # so long a call needs no warming up and is its own sample
 _TRACEABLE_SECONDS = 0.05  # tracing allocations slows Python code, so only short calls get it
 _COMPILE_SECONDS = {True: 15.0, False: 5.0}  # the first call's grace, for built-in solvers and others
@@ -81,7 +83,7 @@ class Turn:
     def failure(self, fault: Fault) -> Measurement:
         limit = self.crew.timeout if fault.status is Status.TIMEOUT else None
         note = f"took longer than the limit of {limit:g} s" if limit else fault.note
-        for path, stand_in in ((self.crew.site.folder, "."), (Path.home(), "~")):
+        for path, stand_in in ((self.crew.site.folder, "."), (_HOME, "~")):
             note = note.replace(str(path), stand_in) if len(path.parts) > 1 else note
         return replace(self._located(), status=fault.status, limit_seconds=limit, note=note)
 

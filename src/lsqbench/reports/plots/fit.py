@@ -9,30 +9,25 @@ from lsqbench.reports.document import Picture
 from lsqbench.reports.plots.style import log_axis, sheet, short
 
 Array = NDArray[Any]
-_MOST_POINTS, _MOST_TARGETS = 5000, 4
+_MOST_TARGETS = 4
 _POINTS: dict[str, Any] = {"s": 12, "color": "#0072B2", "alpha": 0.55, "linewidths": 0}
 _LINE = "#D55E00"
 
 
 def fit_and_residuals(
-    targets: tuple[str, ...],
-    actual: Array,
-    fitted: Array,
-    feature: tuple[str, Array] | None,
-    line: tuple[Array, Array] | None,
+    targets: tuple[str, ...], actual: Array, fitted: Array, feature: tuple[str, Array] | None, rows: int
 ) -> Picture:
-    """With one `feature`, the points and the fitted `line`; with more, predicted against actual."""
-    some = np.random.default_rng(0).permutation(len(actual))[:_MOST_POINTS]
+    """With one `feature`, the points and the fitted line; with more, predicted against actual."""
     names = [short(name, 30) for name in targets[:_MOST_TARGETS]]
-    sampled = f" ({len(some):,} of {len(actual):,} rows)" * (len(some) < len(actual))
+    sampled = f" ({len(actual):,} of {rows:,} rows)" * (len(actual) < rows)
     titles = [title + sampled for name in names for title in (f"Fit of {name}", f"Residuals of {name}")]
     with sheet(titles, height=4, widest=2) as figure:
         for index, name in enumerate(names):
             left, right = figure.axes[2 * index : 2 * index + 2]
-            y, fit = actual[some, index], fitted[some, index]
-            if feature and line:
-                left.scatter(feature[1][some], y, **_POINTS)
-                left.plot(line[0], line[1][:, index], color=_LINE)
+            y, fit = actual[:, index], fitted[:, index]
+            if feature:
+                left.scatter(feature[1], y, **_POINTS)
+                left.plot(np.sort(feature[1]), fit[feature[1].argsort()], color=_LINE)
                 left.set(xlabel=short(feature[0], 40), ylabel=name)
             else:
                 left.scatter(y, fit, **_POINTS)

@@ -49,7 +49,7 @@ class Looks:
 
     def point(self, solver: str, filled: bool = True) -> Look:
         colour, marker = self._solvers[solver]
-        size = 10 if marker == "*" or isinstance(marker, tuple) else 6
+        size = 10 if marker == "*" or isinstance(marker, tuple) else 8 if marker in ("P", "X") else 6
         return {
             "color": colour,
             "marker": marker,
