@@ -42,8 +42,8 @@ class Study:
         built_in = {
             "name": "study-quick" if quick else "study",
             "solvers": SOLVERS,
-            "repeats": 3 if quick else 5,
-            "patience": 1.0 if quick else 10.0,
+            "repeats": 2 if quick else 5,
+            "patience": 0.7 if quick else 10.0,
             "timeout": DEFAULT_TIMEOUT,
             "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
         }

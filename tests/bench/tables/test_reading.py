@@ -107,6 +107,13 @@ def test_a_refusal_names_its_cause(text, message):
         read(text)
 
 
+@pytest.mark.parametrize("row", [2**17, 2**18])
+@pytest.mark.parametrize(("bad", "message"), [("1;1;1;1", "4 cells"), ("1;1;1;1;1", "cells"), ("1;oops;1", "oops")])
+def test_a_flaw_where_pandas_starts_a_chunk_is_found(row, bad, message):
+    with pytest.raises(InputError, match=f"line {row + 2}.*{message}|{message}.*line {row + 2}"):
+        read("x;z;y\n" + "1,5;2,5;3,5\n" * row + f"{bad}\n" + "1,5;2,5;3,5\n" * 200_000)
+
+
 def test_options_settle_what_is_ambiguous():
     assert numbers(read("x;y\n1,234;5\n", decimal=",")) == [[1.234, 5]]
     assert numbers(read("x;y\n1,234;5\n", decimal=".")) == [[1234, 5]]

@@ -3,7 +3,9 @@
 import codecs
 import csv
 import re
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress, islice, repeat
 from pathlib import Path
@@ -86,26 +88,33 @@ class _TextFile:
         return Table(self.path.name, columns, place, tuple(remarks))
 
     def _parse(self) -> pd.DataFrame:
+        """In chunks, which is quick; whole where the chunks disagree or fail, which is the last word."""
         layout = self.layout
+        options = {
+            "sep": r"\s+" if layout.delimiter == SPACES else layout.delimiter,
+            "decimal": layout.decimal,
+            # With a column to spare: pandas would cut a long row short at the start of a chunk.
+            "names": list(range(layout.width + 1)),
+            "na_values": [*cells.GAPS, *(mark for mark in self.options.na_values if not cells.is_number(mark))],
+            "keep_default_na": False,
+            "skipinitialspace": True,
+            "skip_blank_lines": False,
+            **NEAREST_DOUBLE,
+        }
         with self.path.open(encoding=self.encoding) as file:
-            for _ in range(layout.skipped_lines):
-                file.readline()
+            preamble = [file.readline() for _ in range(layout.skipped_lines)]
+            # pandas skips rows, not lines, and the two agree unless a quote is left open.
+            if not any(line.count('"') % 2 for line in preamble) and file.newlines != "\r":
+                with suppress(pd.errors.ParserError), warnings.catch_warnings(action="ignore"):
+                    where = {"encoding": self.encoding, "skiprows": len(preamble), "compression": None}
+                    frame = pd.read_csv(self.path.resolve(), **where, **options)
+                    if not any("mixed" in pd.api.types.infer_dtype(frame[each]) for each in frame):
+                        return frame
             try:
-                return pd.read_csv(
-                    file,
-                    sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
-                    decimal=layout.decimal,
-                    names=range(layout.width),
-                    na_values=[*cells.GAPS, *(mark for mark in self.options.na_values if not cells.is_number(mark))],
-                    keep_default_na=False,
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    low_memory=False,
-                    **NEAREST_DOUBLE,
-                )
+                return pd.read_csv(file, low_memory=False, **options)
             except pd.errors.ParserError as error:  # it counts lines from where it started
                 shifted = re.sub(r"(line|row) (\d+)", lambda m: self._true_line(*m.groups()), str(error))
-                raise pd.errors.ParserError(shifted) from None
+                raise pd.errors.ParserError(re.sub(r"Expected \d+ fields", "too many cells", shifted)) from None
 
     def _true_line(self, unit: str, number: str) -> str:
         return f"line {int(number) + self.layout.skipped_lines + (unit == 'row')}"
