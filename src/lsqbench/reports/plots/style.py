@@ -29,7 +29,7 @@ _BUILT_IN = {
     "sklearn": ("#AA4499", "d"), "statsmodels": ("#8C510A", (4, 1, 0)),
 }  # fmt: skip
 _SPARE_COLOURS = ("#EE3377", "#117733", "#6699CC", "#997700", "#663333")
-_SPARE_MARKERS = ((6, 1, 0), (3, 1, 0), (8, 1, 0), (4, 1, 45), (3, 1, 180), "8", "H")
+_SPARE_MARKERS = ((6, 1, 0), (5, 1, 180), (8, 1, 0), (4, 1, 45), (7, 1, 0), "8", "H")
 _LINES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 4)))
 _SETTINGS = {
     "text.parse_math": False, "font.size": 9, "axes.titlesize": 9.5, "axes.grid": True, "grid.color": "#e6e6e6",
