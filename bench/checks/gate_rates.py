@@ -3,7 +3,7 @@
     python bench/checks/gate_rates.py EXPERIMENT TRIALS
 
 The six cases are three solvers on two shapes. One of them sums XᵀX over twenty blocks of rows. Its
-slowed version multiplies one or two blocks a second time: 5% or 10% more of all its work per block.
+slowed version multiplies some blocks a second time, each 5% more work, in every call or only now and then.
 """
 
 import json
@@ -17,11 +17,12 @@ from pathlib import Path
 from statistics import median
 
 SOLVERS = """
+import random
 import numpy as np
 
 def blocked(X, y):
     size, gram, moments = len(X) // 20, 0, 0
-    for block in range(20 + {extra}):
+    for block in range(20 + {extra} * (random.random() < {chance})):
         rows = slice(block % 20 * size, (block % 20 + 1) * size)
         more = gram + X[rows].T @ X[rows], moments + y[rows] @ X[rows]
         answer = np.linalg.solve(*more)
@@ -46,14 +47,18 @@ def test_solver(benchmark, each):
 """
 
 
+def source(extra=0, chance=1):
+    return SOLVERS.format(extra=extra, chance=chance)
+
+
 def call(folder, *arguments):
     return subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, text=True)
 
 
-def gates(folder, trials, extra=0, tolerance="10%", budget="45"):
+def gates(folder, trials, extra=0, chance=1, tolerance="10%", budget="45"):
     (folder / "base").mkdir()
-    (folder / "base" / "own.py").write_text(SOLVERS.format(extra=0))
-    (folder / "own.py").write_text(SOLVERS.format(extra=extra))
+    (folder / "base" / "own.py").write_text(source())
+    (folder / "own.py").write_text(source(extra, chance))
     codes, seconds, ratios = Counter(), [], []
     for _ in range(trials):
         start = time.monotonic()
@@ -86,7 +91,7 @@ def busy(folder, trials):
 def reruns(folder, trials):
     """`compare` on each honest rerun and the one before, then on one with three times the work."""
     for index in range(trials + 2):
-        (folder / "own.py").write_text(SOLVERS.format(extra=40 * (index > trials)))
+        (folder / "own.py").write_text(source(extra=40 * (index > trials)))
         call(folder, "lsqbench", "run", f"--out={index}", *OPTIONS).check_returncode()
 
     def codes(pairs):
@@ -99,7 +104,7 @@ def reruns(folder, trials):
 
 def pytest_benchmark(folder, trials):
     """Its rule --benchmark-compare-fail=median:10% on identical code, each run against the one before."""
-    (folder / "own.py").write_text(SOLVERS.format(extra=0))
+    (folder / "own.py").write_text(source())
     (folder / "test_own.py").write_text(PYTEST_SUITE)
     medians = []
     for _ in range(trials + 1):
@@ -115,6 +120,7 @@ EXPERIMENTS = {
     "identical": gates,
     "slower-10": lambda folder, trials: gates(folder, trials, extra=2),
     "slower-5": lambda folder, trials: gates(folder, trials, extra=1, tolerance="5%", budget="110"),
+    "occasional": lambda folder, trials: gates(folder, trials, extra=100, chance=0.05),
     "busy": busy,
     "reruns": reruns,
     "pytest-benchmark": pytest_benchmark,

@@ -48,14 +48,19 @@ def test_a_fast_wrong_or_rough_answer_never_wins():
     assert [row["solver"] for row in standings(rows_of([run]))[0].winners] == ["right"]
 
 
-def gate(random, slowdown=0.0, noise=0.03, pairs=45):
-    """Six cases, with heavy tails and a disturbance that wanders and that all cases of a pair share."""
+def gate(random, slowdown=0.0, noise=0.03, pairs=45, occasional=0.0):
+    """Six cases, with heavy tails and a disturbance that wanders and that all cases of a pair share.
+
+    Stalls of the machine, and an `occasional` slowdown, reach the total alone.
+    """
     tests, drift = [SequentialTest(0.1, cases=6) for _ in range(6)], 0.0
     for _ in range(pairs):
         drift = 0.5 * drift + noise / 3 * random.standard_normal()
         for index, test in enumerate(tests):
             if test.is_open:
-                test.add(np.log1p(slowdown) * (index == 0) + drift + noise * random.standard_t(3) / 3**0.5)
+                own, stalls = noise * random.standard_t(3, size=2) / 3**0.5
+                typical = np.log1p(slowdown) * (index == 0) + drift + own
+                test.add(typical, typical + stalls + np.log1p(occasional) * (index == 0))
     return {test.result().verdict for test in tests}, tests[0].result().verdict
 
 
@@ -78,6 +83,13 @@ def test_identical_code_fails_at_most_one_gate_in_a_hundred():
 def test_rates_of_each_verdict(slowdown, noise, verdict, least, most):
     random = np.random.default_rng(1)
     assert least <= np.mean([gate(random, slowdown, noise)[1] is verdict for _ in range(200)]) <= most
+
+
+@pytest.mark.parametrize(("slowdown", "occasional"), [(0, 0.1), (0, 1.0), (-0.2, 0.5)])
+def test_a_slowdown_that_spares_most_turns_is_caught(slowdown, occasional):
+    random = np.random.default_rng(3)
+    verdicts = [gate(random, slowdown, occasional=occasional)[1] for _ in range(200)]
+    assert verdicts.count(Verdict.REGRESSED) >= 190
 
 
 def test_saved_runs_allow_for_drift_that_their_rounds_do_not_show():

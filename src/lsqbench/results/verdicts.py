@@ -24,6 +24,10 @@ class Verdict(StrEnum):
     UNCHANGED = "unchanged"
     IMPROVED = "improved"
 
+    @property
+    def rank(self) -> int:
+        return list(Verdict).index(self)
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -33,6 +37,7 @@ class Timing:
     ratio: float
     low: float
     high: float
+    cause: str = "slower"  # of a regression
 
     @property
     def resolution(self) -> float:
@@ -54,15 +59,17 @@ def judge_time(estimate: Estimate, tolerance: float, alpha: float) -> Timing:
 
 @dataclass
 class SequentialTest:
-    """Takes one log ratio for each pair of processes, and looks at them at growing intervals.
+    """Takes the log ratios of each pair of processes, and looks at them at growing intervals.
 
-    Look k spends 1/(k(k+1)) of this case's share of ALPHA, so any number of looks keeps to it.
+    Look k spends 1/(k(k+1)) of this case's share of ALPHA, so any number of looks keeps to it. The
+    upper tails of the two intervals together make up that share.
     """
 
     tolerance: float
     cases: int
     next_look: int = FIRST_LOOK
-    log_ratios: list[float] = field(default_factory=list)
+    _typical: list[float] = field(default_factory=list)
+    _total: list[float] = field(default_factory=list)
     _look: int = 1
     _decision: Timing | None = None
 
@@ -70,16 +77,24 @@ class SequentialTest:
     def is_open(self) -> bool:
         return self._decision is None
 
-    def add(self, log_ratio: float) -> None:
-        self.log_ratios.append(log_ratio)
-        if len(self.log_ratios) >= self.next_look:
+    def add(self, typical: float, total: float) -> None:
+        self._typical.append(typical)
+        self._total.append(total)
+        if len(self._typical) >= self.next_look:
             if (timing := self.result()).verdict is not Verdict.INCONCLUSIVE:
                 self._decision = timing
             self._look, self.next_look = self._look + 1, round(self.next_look * _LOOK_GROWTH)
 
     def result(self) -> Timing:
+        if self._decision:
+            return self._decision
         alpha = ALPHA / self.cases / (self._look * (self._look + 1))
-        return self._decision or judge_time(paired(self.log_ratios), self.tolerance, alpha)
+        typical, total = (judge_time(paired(each), self.tolerance, alpha) for each in (self._typical, self._total))
+        # The total is the noisier, but it alone shows a slowdown that spares most turns.
+        if total.ratio > 1 + self.tolerance / 2 and total.verdict.rank < typical.verdict.rank:
+            hidden = typical.verdict is not Verdict.INCONCLUSIVE
+            return replace(total, cause="slower in some of its calls") if hidden else total
+        return typical
 
 
 @dataclass(frozen=True)
@@ -110,7 +125,7 @@ def compare_rows(base: Row | None, new: Row | None, tolerance: float, timing: Ti
         return replace(blank, verdict=Verdict.IMPROVED if fixed else Verdict.INCOMPARABLE, reason=reason, timing=None)
     if timing is None:
         return replace(blank, blocks_pass=True)
-    return replace(blank, verdict=timing.verdict, reason="slower" * (timing.verdict is Verdict.REGRESSED))
+    return replace(blank, verdict=timing.verdict, reason=timing.cause * (timing.verdict is Verdict.REGRESSED))
 
 
 def _loss(base: Row | None, new: Row | None) -> str:
@@ -138,8 +153,7 @@ class Outcome:
 
     @property
     def worst_first(self) -> list[Comparison]:
-        order = list(Verdict)
-        return sorted(self.comparisons, key=lambda c: (order.index(c.verdict), -c.timing.ratio if c.timing else -inf))
+        return sorted(self.comparisons, key=lambda c: (c.verdict.rank, -c.timing.ratio if c.timing else -inf))
 
     @property
     def failed(self) -> bool:

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from lsqbench.bench.gate.duel import alternate, log_ratio
+from lsqbench.bench.gate.duel import alternate, log_ratios
 from lsqbench.bench.timing import worker
 from lsqbench.bench.timing.turn import take_samples
 
@@ -42,9 +42,13 @@ def test_taking_turns_cancels_drift():
     for seed in range(40):
         clock = Clock(slowing=10)  # the machine ends up over twice as slow
         _, samples = alternate([clock.timer(1e-4), clock.timer(1.1e-4)], Random(seed))
-        ratios.append(log_ratio(*samples))
+        ratios.append(log_ratios(*samples))
         assert samples[0][-1] > 2e-4
-    assert np.exp(np.mean(ratios)) == pytest.approx(1.1, abs=0.01)
+    assert np.exp(np.mean(ratios, axis=0)) == pytest.approx([1.1, 1.1], abs=0.01)
+
+
+def test_one_slow_turn_shows_in_the_total_alone():
+    assert np.exp(log_ratios([1] * 10, [1] * 9 + [11])) == pytest.approx([1, 2])
 
 
 def test_the_worker_times_the_calls_and_nothing_else(monkeypatch, write):

@@ -27,6 +27,8 @@ def alternate(timers: Sequence[Timer], order: Random) -> tuple[int, list[list[fl
     return loops, samples
 
 
-def log_ratio(base: list[float], new: list[float]) -> float:
-    """Neighbouring turns share the machine's state, so drift cancels in their ratio."""
-    return median(log(after / before) for before, after in zip(base, new, strict=True))
+def log_ratios(base: list[float], new: list[float]) -> tuple[float, float]:
+    """Of the typical turn, and of all turns together."""
+    # Neighbouring turns share the machine's state, so drift cancels in their ratio.
+    typical = median(log(after / before) for before, after in zip(base, new, strict=True))
+    return typical, log(sum(new) / sum(base))

@@ -8,7 +8,7 @@ from random import Random
 from threadpoolctl import threadpool_limits
 
 from lsqbench.bench import estimates, machine
-from lsqbench.bench.gate.duel import alternate, log_ratio
+from lsqbench.bench.gate.duel import alternate, log_ratios
 from lsqbench.bench.gate.sides import Side, started
 from lsqbench.bench.gate.survey import Survey
 from lsqbench.bench.plan import Plan
@@ -93,7 +93,7 @@ class Gate:
                 turns[1].slowdown = test.tolerance * (solver == self.slowed)
                 samples = self._duel(turns, pair, core)
                 if len(samples) == 2:
-                    test.add(log_ratio(*samples))
+                    test.add(*log_ratios(*samples))
                 if len(samples) < 2 or not test.is_open:
                     del self._open[solver, case]
         for crew in crews:
