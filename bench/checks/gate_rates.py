@@ -1,17 +1,19 @@
 """How often the gate cries wolf, and how often it catches a slowdown.
 
-    python bench/checks/gate_rates.py EXPERIMENT TRIALS
+    python bench/checks/gate_rates.py EXPERIMENT TRIALS [LOAD]
 
 The six cases are three solvers on two shapes. One of them sums XᵀX over twenty blocks of rows. Its
 slowed version multiplies some blocks a second time, each 5% more work, in every call or only now and then.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -80,14 +82,6 @@ def gates(folder, trials, extra=0, chance=1, tolerance="10%", budget="45"):
     print(f"median ratio of the blocked solver: {median(ratios):.3f}")
 
 
-def busy(folder, trials):
-    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
-        try:
-            gates(folder, trials)
-        finally:
-            hog.kill()
-
-
 def reruns(folder, trials):
     """`compare` on each honest rerun and the one before, then on one with three times the work."""
     for index in range(trials + 2):
@@ -121,11 +115,21 @@ EXPERIMENTS = {
     "slower-10": lambda folder, trials: gates(folder, trials, extra=2),
     "slower-5": lambda folder, trials: gates(folder, trials, extra=1, tolerance="5%", budget="110"),
     "occasional": lambda folder, trials: gates(folder, trials, extra=100, chance=0.05),
-    "busy": busy,
     "reruns": reruns,
     "pytest-benchmark": pytest_benchmark,
 }
 
+BURSTS = """
+import random, time
+while True:
+    time.sleep(random.expovariate(1))
+    end = time.monotonic() + random.expovariate(1)
+    while time.monotonic() < end: pass
+"""
+LOADS = {"quiet": [], "busy": ["while True: pass"], "bursts": [BURSTS] * os.cpu_count()}
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        for program in LOADS[sys.argv[3] if sys.argv[3:] else "quiet"]:
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", program])).kill)
         EXPERIMENTS[sys.argv[1]](Path(scratch), int(sys.argv[2]))
