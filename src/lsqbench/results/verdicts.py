@@ -25,7 +25,7 @@ class Verdict(StrEnum):
     IMPROVED = "improved"
 
     @property
-    def rank(self) -> int:
+    def order(self) -> int:
         return list(Verdict).index(self)
 
 
@@ -91,7 +91,7 @@ class SequentialTest:
         alpha = ALPHA / self.cases / (self._look * (self._look + 1))
         typical, total = (judge_time(paired(each), self.tolerance, alpha) for each in (self._typical, self._total))
         # The total is the noisier, but it alone shows a slowdown that spares most turns.
-        if total.ratio > 1 + self.tolerance / 2 and total.verdict.rank < typical.verdict.rank:
+        if total.ratio > 1 + self.tolerance / 2 and total.verdict.order < typical.verdict.order:
             hidden = typical.verdict is not Verdict.INCONCLUSIVE
             return replace(total, cause="slower in some of its calls") if hidden else total
         return typical
@@ -153,7 +153,7 @@ class Outcome:
 
     @property
     def worst_first(self) -> list[Comparison]:
-        return sorted(self.comparisons, key=lambda c: (c.verdict.rank, -c.timing.ratio if c.timing else -inf))
+        return sorted(self.comparisons, key=lambda c: (c.verdict.order, -c.timing.ratio if c.timing else -inf))
 
     @property
     def failed(self) -> bool:
