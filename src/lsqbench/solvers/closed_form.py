@@ -3,7 +3,8 @@ from collections.abc import Callable
 import numpy as np
 
 from lsqbench.solvers.contract import Matrix, NotApplicable, SolveError, Vector, each_target, require_tall
-from lsqbench.solvers.kernels.threads import kernel, over_rows
+from lsqbench.solvers.kernels.compiling import kernel
+from lsqbench.solvers.kernels.threads import over_rows
 
 _PILOT_ROWS = 64
 

@@ -3,8 +3,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqbench.solvers.contract import Matrix, SolveError, Vector, each_target, notes
+from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.gradient import gradient
-from lsqbench.solvers.kernels.threads import in_parallel, kernel, over_rows, row_slices
+from lsqbench.solvers.kernels.threads import in_parallel, over_rows, row_slices
 
 _TOLERANCE = 3e-4  # of the scaled gradient, relative to the spread of y, up to 100 columns
 _MIN_EPOCHS_ALLOWED = 300

@@ -11,7 +11,8 @@ from numba import float64
 from numba.extending import intrinsic
 
 from lsqbench.solvers.contract import Matrix, Vector
-from lsqbench.solvers.kernels.threads import over_rows, strict_kernel
+from lsqbench.solvers.kernels.compiling import strict_kernel
+from lsqbench.solvers.kernels.threads import over_rows
 
 Pair = Matrix  # shape (2, length): the high parts, then the low parts
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.linalg import get_lapack_funcs
 
 from lsqbench.solvers.contract import Matrix
+from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.gram import fits_a_tile
-from lsqbench.solvers.kernels.threads import kernel
 
 _PANEL = 32
 

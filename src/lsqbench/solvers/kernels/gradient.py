@@ -3,7 +3,8 @@
 import numpy as np
 
 from lsqbench.solvers.contract import Matrix, Vector
-from lsqbench.solvers.kernels.threads import kernel, over_rows
+from lsqbench.solvers.kernels.compiling import kernel
+from lsqbench.solvers.kernels.threads import over_rows
 
 _BLOCK_ROWS = 1024
 

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.linalg import get_blas_funcs
 
 from lsqbench.solvers.contract import Matrix
+from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.simd import BLOCK_HEIGHT, STRIP_BYTES, add_block, copy_strip
-from lsqbench.solvers.kernels.threads import kernel, over_rows
+from lsqbench.solvers.kernels.threads import over_rows
 
 _TILE_ROWS = 128
 _BLOCK_ROWS = 2048

@@ -1,4 +1,4 @@
-"""Compiling numba kernels, and running them on several cores.
+"""Running kernels on several cores.
 
 Kernels release the GIL and run on ordinary threads, as many as both numba and BLAS are allowed.
 Unlike numba's own pool these sleep when idle, so they do not fight BLAS for the cores, and they are
@@ -16,27 +16,8 @@ import numba
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
-Kernel = Callable[..., Any]
 
 _READS_PER_THREAD = 1_500_000  # less work than this does not repay waking a thread
-
-
-def kernel(function: Kernel) -> Kernel:
-    """Compile with freedom to reorder sums, which lets them vectorise."""
-    return _compile(function, fastmath={"reassoc", "contract"})
-
-
-def strict_kernel(function: Kernel) -> Kernel:
-    """Compile with every rounding exactly as written."""
-    return _compile(function, fastmath=False)
-
-
-def _compile(function: Kernel, fastmath: Any) -> Kernel:
-    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder is writable, so there can be no disk cache
-        return numba.njit(**options)(function)
 
 
 def row_slices(rows: int, parts: int) -> list[slice]:
