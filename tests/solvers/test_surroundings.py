@@ -5,8 +5,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+
+import numba
+import pytest
 
 import lsqbench
+from lsqbench.solvers.kernels import threads
 
 SOLVE = """
 import numpy as np, lsqbench
@@ -38,3 +43,19 @@ def test_cached_kernels_follow_numbas_settings_and_the_files_that_they_call():
 def test_solve_works_with_numbas_jit_disabled_and_leaves_it_so():
     code = f"{SOLVE}import numba\nprint(solve(), numba.njit(solve) is solve)"
     assert output(code, NUMBA_DISABLE_JIT="1", NUMBA_CACHE_DIR="cache") == "True True"
+
+
+@pytest.mark.parametrize("before", ["", "solve()"], ids=["first use", "used before"])
+def test_solve_works_in_a_thread_that_outlives_the_main_one(before):
+    late = "threading.Thread(target=lambda: threading.main_thread().join() or print(solve())).start()"
+    assert output(f"{SOLVE}import threading\n{before}\n{late}") == "True"
+
+
+def test_a_single_threaded_blas_beside_numpys_does_not_hold_the_kernels_back(monkeypatch):
+    def limit(*counts):
+        pools = [SimpleNamespace(num_threads=each) for each in counts]
+        monkeypatch.setattr(threads, "_blas", lambda: SimpleNamespace(lib_controllers=pools))
+        return len(threads.over_rows(lambda rows: rows, (10**9, 1)))
+
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 4)
+    assert [limit(4, 1), limit(1, 1), limit(8, 8), limit()] == [4, 1, 4, 4]

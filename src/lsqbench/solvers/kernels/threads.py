@@ -7,7 +7,7 @@ safe after a fork and when several threads solve at once.
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -37,12 +37,18 @@ def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
     def run(share: slice) -> list[T]:
         return [work(item) for item in items[share]]
 
-    pending = [_helpers().submit(run, share) for share in others]
+    try:
+        pending = [_helpers().submit(run, share) for share in others]
+    except RuntimeError:  # once the main thread has ended, Python lends no more threads
+        return run(slice(None))
     return run(first) + [result for future in pending for result in future.result()]
 
 
 def _thread_limit() -> int:
-    return min([numba.config.NUMBA_NUM_THREADS, *(pool.num_threads for pool in _blas().lib_controllers)])
+    """A limit that the user sets reaches every pool. One that is low by itself is just built that way."""
+    pools = [pool for pool in _blas().lib_controllers if getattr(pool, "threading_layer", "") != "disabled"]
+    allowed = numba.config.NUMBA_NUM_THREADS
+    return min(allowed, max((pool.num_threads for pool in pools), default=allowed))
 
 
 @cache
@@ -51,8 +57,8 @@ def _blas() -> ThreadpoolController:
 
 
 @cache
-def _helpers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1, "lsqbench")
+def _helpers() -> futures.Executor:
+    return futures.ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1, "lsqbench")
 
 
 if hasattr(os, "register_at_fork"):
