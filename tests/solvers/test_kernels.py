@@ -3,6 +3,7 @@ import pytest
 from exact import rational
 from numpy.testing import assert_allclose
 
+from lsqbench.solvers.kernels import symmetric
 from lsqbench.solvers.kernels.double_double import residual_and_gradient, widen
 from lsqbench.solvers.kernels.gradient import gradient
 from lsqbench.solvers.kernels.gram import gram
@@ -30,3 +31,15 @@ def test_double_double_survives_cancellation():
     exact_residual = rational(y) - rational(X) @ rational(beta)
     assert np.array_equal(residual, exact_residual.astype(float))
     assert_allclose(slope[0], (exact_residual @ rational(X)).astype(float), rtol=0, atol=1e-28)
+
+
+@pytest.mark.parametrize("size", [20, 21, 24, 50])
+def test_a_wide_gram_matrix_is_built_and_factorised_in_tiles(monkeypatch, size):
+    monkeypatch.setattr(symmetric, "_WIDEST_WHOLE", 20)
+    monkeypatch.setattr(symmetric, "_TILE", 8)
+    X, lower = np.random.default_rng(size).standard_normal((70, size)), np.zeros((size, size), order="F")
+    symmetric.add_products(lower, X)
+    indefinite = lower.copy(order="F")
+    indefinite[-1, -1] = 1e-3
+    assert symmetric.factorise(lower) and not symmetric.factorise(indefinite)
+    assert_allclose(lower, np.linalg.cholesky(X.T @ X), atol=1e-13)

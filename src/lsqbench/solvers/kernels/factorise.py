@@ -1,9 +1,9 @@
 """Cholesky in place."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
 
 from lsqbench.solvers.contract import Matrix
+from lsqbench.solvers.kernels import symmetric
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.gram import fits_a_tile
 
@@ -13,10 +13,9 @@ _PANEL = 32
 def cholesky(products: Matrix) -> Matrix | None:
     """L, from the lower triangle of a matrix in Fortran order. None where it is not positive definite."""
     # LAPACK would wake its threads to little gain, and they would spin through the kernels that follow.
-    if fits_a_tile(len(products), products.dtype.type):
-        return products if _factorise(products.T) else None
-    lower, failed = get_lapack_funcs("potrf", (products,))(products, lower=True, overwrite_a=True)
-    return None if failed else lower
+    small = fits_a_tile(len(products), products.dtype.type)
+    definite = _factorise(products.T) if small else symmetric.factorise(products)
+    return products if definite else None
 
 
 @kernel

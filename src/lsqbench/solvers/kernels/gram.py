@@ -9,6 +9,7 @@ from scipy.linalg import get_blas_funcs
 from lsqbench.solvers.contract import Matrix
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.simd import BLOCK_HEIGHT, STRIP_BYTES, add_block, copy_strip
+from lsqbench.solvers.kernels.symmetric import add_products
 from lsqbench.solvers.kernels.threads import over_rows
 
 _TILE_ROWS = 128
@@ -36,7 +37,7 @@ def gram_noise(rows: int, dtype: type) -> float:
 
 
 def _by_blas(X: Matrix, targets: Matrix, dtype: type) -> tuple[Matrix, Matrix]:
-    syrk, gemv = get_blas_funcs(("syrk", "gemv"), dtype=dtype)
+    gemv = get_blas_funcs("gemv", dtype=dtype)
     products: Matrix = np.zeros((X.shape[1],) * 2, dtype, order="F")
     moments = np.zeros((len(targets), X.shape[1]))
     buffer: Matrix = np.empty((min(len(X) // 4 + 1, _BLOCK_ROWS), X.shape[1]), dtype)
@@ -44,7 +45,7 @@ def _by_blas(X: Matrix, targets: Matrix, dtype: type) -> tuple[Matrix, Matrix]:
         rows = slice(start, start + len(buffer))
         block = buffer[: len(X) - start]
         block[:] = X[rows]
-        syrk(1.0, block.T, beta=1.0, c=products, lower=True, overwrite_c=True)
+        add_products(products, block)
         for moment, y in zip(moments, targets, strict=True):
             moment += gemv(1.0, block.T, y[rows])
     return products, moments

@@ -1,0 +1,49 @@
+"""BLAS's syrk and LAPACK's potrf, on the lower triangle of a matrix in Fortran order, at any size.
+
+OpenBLAS's threaded syrk, which its potrf also calls, overruns a buffer on a wide matrix: with two
+threads, from about 15,500 columns with AVX-512 and 23,000 with AVX2. So a wide one goes in tiles.
+"""
+
+import numpy as np
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
+
+from lsqbench.solvers.contract import Matrix
+
+_WIDEST_WHOLE = 12_000
+_TILE = 4096
+
+
+def add_products(lower: Matrix, rows: Matrix, sign: float = 1.0) -> None:
+    """lower += sign·rowsᵀ·rows"""
+    syrk = get_blas_funcs("syrk", (lower,))
+    if len(lower) <= _WIDEST_WHOLE and lower.flags.f_contiguous:
+        syrk(sign, rows.T, beta=1.0, c=lower, lower=True, overwrite_c=True)
+        return
+    gemm, tiles = get_blas_funcs("gemm", (lower,)), _tiles(len(lower))
+    for index, left in enumerate(tiles):
+        columns = np.asfortranarray(rows[:, left].T)
+        lower[left, left] += syrk(sign, columns, lower=True)
+        for below in tiles[index + 1 :]:
+            lower[below, left] += gemm(sign, rows[:, below].T, columns, trans_b=True)
+
+
+def factorise(lower: Matrix) -> bool:
+    """Cholesky, in place, with zeros above the diagonal. False where the matrix is not positive definite."""
+    potrf = get_lapack_funcs("potrf", (lower,))
+    if len(lower) <= _WIDEST_WHOLE:
+        return not potrf(lower, lower=True, overwrite_a=True)[1]
+    trsm = get_blas_funcs("trsm", (lower,))
+    for tile in _tiles(len(lower)):
+        lower[tile, tile], failed = potrf(lower[tile, tile], lower=True)
+        if failed:
+            return False
+        if tile.stop < len(lower):
+            rest = slice(tile.stop, None)
+            lower[tile, rest] = 0
+            lower[rest, tile] = trsm(1.0, lower[tile, tile], lower[rest, tile], side=1, lower=True, trans_a=True)
+            add_products(lower[rest, rest], lower[rest, tile].T, -1.0)
+    return True
+
+
+def _tiles(size: int) -> list[slice]:
+    return [slice(start, start + _TILE) for start in range(0, size, _TILE)]
