@@ -62,6 +62,11 @@ def test_real_files_through_fit_and_run(cli, data, name, options, rows, expected
         assert row["r2"] == pytest.approx(found["r2"]) == pytest.approx(r2 or found["r2"], abs=1e-8)
 
 
+def test_a_real_file_under_a_long_comment(data):
+    model = lsqbench.fit(data / "real/co2_mm_mlo.txt", 4, columns=3)
+    assert [*beta(model), model.r2] == pytest.approx([-2878.974522, 1.626072727, 0.97644387], rel=1e-8)
+
+
 def test_predictions_match_columns_by_name(cli, data, write):
     write(
         "new.csv",

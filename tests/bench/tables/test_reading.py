@@ -51,6 +51,25 @@ def test_tables_as_people_save_them(text):
     assert numbers(read(text)) == NUMBERS
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Sales, by region\n\nx,y\n",
+        "Sales, by region\nIn euros, rounded\n,\nx,y\n\n",
+        "Sales, 2024\n\nx,y\n",
+        "# Sales, by region\nx,y\n",
+        "# Sales, by region\n# From the shops, by hand\n# All rights reserved\n# x,y\n",
+    ],
+)
+def test_a_title_with_as_many_cells_as_the_table_is_no_header(top):
+    assert numbers(read(top + "1,2\n3,5\n")) == [[1, 2], [3, 5]]
+
+
+def test_prose_in_a_comment_is_no_header():
+    dataset = read("# About this file\n# see 1\n# Made by us\n# in the year 2024\n1 2\n3 5\n", target="1")
+    assert numbers(dataset) == [[2, 1], [5, 3]]
+
+
 def test_no_header():
     assert numbers(read(CLEAN.partition("\n")[2], target="3")) == NUMBERS
 
@@ -91,6 +110,8 @@ def test_it_says_what_was_read():
         ("x,z,y\n$1,1,2\n$2,3,4\n", r'line 2: "\$1"'),
         ("name,x,y\na,1,2\nb,2,5\nTotal,3,7\n", "line 4.*totals"),
         ("x,y\nkg,m\n1,2\n3,4\n", "line 1 or on line 2.*--header"),
+        ("Title, long\n\nx,y\nkg,m\n1,2\n3,4\n", "line 3 or on line 4"),
+        ("# x y\n# kg m\n1 2\n3 4\n", "line 1 or on line 2"),
         ("0,1,2\n1.5,2,3\n4,5,6\n", "--header 1 or --header 0"),
         ("x,y\n", "no usable rows"),
         ("", "no usable rows"),

@@ -23,6 +23,10 @@ class Row:
     def used(self) -> int:
         return max((index + 1 for index, cell in enumerate(self.cells) if cell), default=0)
 
+    @property
+    def is_comment(self) -> bool:
+        return self.cell(0).startswith("#")
+
     def cell(self, index: int) -> str:
         return self.cells[index] if index < len(self.cells) else ""
 
@@ -51,8 +55,12 @@ class _Reading:
     """The sample as one delimiter splits it."""
 
     delimiter: str
-    rows: list[Row]
+    all_rows: list[Row]
     gaps: set[str]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [row for row in self.all_rows if row.used]
 
     @cached_property
     def body(self) -> list[Row]:
@@ -88,7 +96,7 @@ def find_layout(name: str, lines: list[str], options: TableOptions) -> Layout:
 
 def _choose_delimiter(name: str, lines: list[str], options: TableOptions) -> _Reading:
     def read(delimiter: str) -> _Reading:
-        rows = [row for row in split_rows(lines, delimiter) if row.used]
+        rows = list(split_rows(lines, delimiter))
         return _Reading(delimiter, rows, {*GAPS, *(mark for mark in options.na_values if not is_number(mark))})
 
     if not read(",").rows:
@@ -119,7 +127,7 @@ def _commas_are_decimal(by_spaces: _Reading, by_commas: _Reading) -> bool:
 
 
 def _is_title(row: Row) -> bool:
-    return row.cells[0].startswith("#") or not any(is_number(cell) or cell in GAPS[1:] for cell in row.cells)
+    return row.is_comment or not any(is_number(cell) or cell in GAPS[1:] for cell in row.cells)
 
 
 def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
@@ -135,9 +143,11 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
     width = max(row.used for row in reading.body)
     worded = [row for row in above if reading.share(row, words=True) >= 0.5 or _is_title(row)]
     exact = [row for row in worded if len(_uncommented(row.cells[: row.used], reading)) == width]
+    exact = _without_prose(exact, above)
     # Failing those, a row that leaves some columns unnamed; a lone cell is a title.
-    partial = [row for row in worded if sum(map(bool, row.cells)) > 1 and not row.cells[0].startswith("#")]
+    partial = [row for row in worded if sum(map(bool, row.cells)) > 1 and not row.is_comment]
     candidates = [row for row in exact if not reading.share(row, words=False)] or exact or partial[-1:]
+    candidates = _without_titles(candidates, reading)
     if len(candidates) > 1:
         first_line, second_line = candidates[0].line, candidates[-1].line
         raise InputError(
@@ -146,7 +156,7 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
         )
     if candidates:
         return candidates[0]
-    doubtful = [row for row in above if _is_title(row) and not row.cells[0].startswith("#")]
+    doubtful = [row for row in above if _is_title(row) and not row.is_comment]
     counting = [[str(number) for number in range(start, start + width)] for start in (0, 1)]
     if doubtful or (width > 2 and first.cells in counting) or first.cells == ["", *counting[0][:-1]]:
         line = (doubtful or [first])[-1].line
@@ -155,6 +165,19 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
             f"Say which with --header {line} or --header 0."
         )
     return None
+
+
+def _without_prose(candidates: list[Row], above: list[Row]) -> list[Row]:
+    """Any long comment has a line with as many words as there are columns. Names stand at its end."""
+    plain = [row for row in candidates if not row.is_comment]
+    return plain or [row for row in candidates if row in above[-2:]]
+
+
+def _without_titles(candidates: list[Row], reading: _Reading) -> list[Row]:
+    """An empty row sets a title apart from the names below it."""
+    last = max((row.line for row in candidates), default=0)
+    empty = max((row.line for row in reading.all_rows if not row.used and row.line < last), default=0)
+    return [row for row in candidates if row.line > empty]
 
 
 def _uncommented(cells: list[str], reading: _Reading) -> list[str]:
