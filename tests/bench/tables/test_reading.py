@@ -70,6 +70,15 @@ def test_prose_in_a_comment_is_no_header():
     assert numbers(dataset) == [[2, 1], [5, 3]]
 
 
+@pytest.mark.parametrize(("yes", "no"), [("True", "False"), ("TRUE", "FALSE"), ("true ", "false ")])
+@pytest.mark.parametrize("gap", ["", ",1,{0}\n", "{0},,{1}\n", "NA,1,?\n"])
+@pytest.mark.parametrize("header", ["a,y,b\n", "true,y,b\n", ""])
+def test_true_and_false_are_numbers(yes, no, gap, header):
+    dataset = read((header + gap + "{0},2,{1}\n{1},3,{0}\n{0},5,{0}\n").format(yes, no), target="2")
+    assert numbers(dataset) == [[1, 0, 2], [0, 1, 3], [1, 1, 5]]
+    assert ("1 row dropped" in str(dataset.remarks)) == bool(gap)
+
+
 def test_no_header():
     assert numbers(read(CLEAN.partition("\n")[2], target="3")) == NUMBERS
 
@@ -112,6 +121,8 @@ def test_it_says_what_was_read():
         ("x,y\nkg,m\n1,2\n3,4\n", "line 1 or on line 2.*--header"),
         ("Title, long\n\nx,y\nkg,m\n1,2\n3,4\n", "line 3 or on line 4"),
         ("# x y\n# kg m\n1 2\n3 4\n", "line 1 or on line 2"),
+        ("x,y\nTrue,1\nmaybe,2\nFalse,4\n", 'line 3: "maybe" is not a number'),
+        ("x,y\n2.5,1\nTrue,2\n7,4\n", 'line 3: "True" is not a number'),
         ("0,1,2\n1.5,2,3\n4,5,6\n", "--header 1 or --header 0"),
         ("x,y\n", "no usable rows"),
         ("", "no usable rows"),

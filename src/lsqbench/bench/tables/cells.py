@@ -4,7 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+import pandas as pd
+
 GAPS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "?", "***")
+TRUTHS = {"true": "1", "false": "0"}  # in any case
 OTHER_MARK = {".": ",", ",": "."}
 SPACERS = " \u00a0\u202f'’"  # group thousands whatever the decimal mark
 WITH_UNIT = r"[-+−(]?\s*[$€£¥]\s*[-+]?[\d.,]+\)?|[-+−]?[\d.,\s]*\d\s*[%$€£¥]"
@@ -26,6 +29,12 @@ _NUMBER = {mark: re.compile(f"{plain(mark)}|{grouped(mark)}") for mark in OTHER_
 
 def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
+
+
+def truths_as_digits(present: pd.Series) -> pd.Series:
+    """Where most cells are True or False. Among numbers, such a cell is a stray word."""
+    digits = present.astype(str).str.lower().map(TRUTHS)
+    return digits.where(digits.notna(), present) if 2 * digits.count() > present.count() else present
 
 
 def to_float(cell: str, decimal: str) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lsqbench.bench.tables.cells import EITHER_WAY, GAPS, decimal_votes, is_number
+from lsqbench.bench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, is_number
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.errors import InputError
 
@@ -127,7 +127,9 @@ def _commas_are_decimal(by_spaces: _Reading, by_commas: _Reading) -> bool:
 
 
 def _is_title(row: Row) -> bool:
-    return row.is_comment or not any(is_number(cell) or cell in GAPS[1:] for cell in row.cells)
+    return row.is_comment or not any(
+        is_number(cell) or cell in GAPS[1:] or cell.lower() in TRUTHS for cell in row.cells
+    )
 
 
 def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
@@ -137,7 +139,7 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
             raise InputError(f"{name}: --header {line} is not one of its first lines with text.")
         return chosen
     if not reading.numeric:
-        return reading.rows[0]
+        return None if all(cell.lower() in TRUTHS for cell in reading.rows[0].cells) else reading.rows[0]
     first = next((row for row in reading.body if reading.share(row, words=False) > 0.5), reading.body[0])
     above = [row for row in reading.rows if row.line < first.line]
     width = max(row.used for row in reading.body)

@@ -166,10 +166,10 @@ class _TextFile:
     def _column(self, number: int, header: str, series: pd.Series, place: Callable[[int], str]) -> Column:
         decimal, has_header = self.layout.decimal, bool(self.layout.names)
         gaps = cells.numeric_gaps(self.options.na_values, decimal)
-        if series.dtype.kind in "iuf":
+        if series.dtype.kind in "biuf":
             return numeric_column(number, header, series.to_numpy(np.float64), gaps, has_header)
         text = series.fillna("").astype(str).str.strip().reset_index(drop=True)
-        present = text[~text.isin([*cells.GAPS, *self.options.na_values])]
+        present = cells.truths_as_digits(text[~text.isin([*cells.GAPS, *self.options.na_values])])
         is_plain = present.str.fullmatch(cells.plain(decimal))
         rest = present[~is_plain]
         is_grouped = rest.str.fullmatch(cells.grouped(decimal))
