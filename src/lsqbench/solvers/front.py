@@ -16,6 +16,7 @@ def solve(X: ArrayLike, y: ArrayLike, solver: str | Solver = "auto") -> Vector:
     """The coefficients that minimise ‖Xβ − y‖; a drop-in for `numpy.linalg.lstsq(X, y)[0]`.
 
     X is the whole design matrix: no intercept is added. y is (n,) or (n, k). Neither is changed.
+    Rows pair by position; two pandas objects must have the same index.
     """
     function = solver if callable(solver) else function_named(solver)
     design, target = checked(X, y)

@@ -1,5 +1,7 @@
 """The one validation step in front of every backend."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,7 @@ def checked(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
         raise InputError(f"y must have 1 or 2 dimensions, not {target.ndim}.")
     if len(design) != len(target):
         raise InputError(f"X has {len(design)} rows but y has {len(target)}.")
+    _require_same_index(X, y)
     dtype = np.float32 if design.dtype == target.dtype == np.float32 else np.float64
     design, target = (np.require(each, dtype, ["C", "A"]) for each in (design, target))
     require_finite("X", design)
@@ -23,17 +26,42 @@ def checked(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
     return design, target
 
 
+def _require_same_index(X: Any, y: Any) -> None:
+    """Rows pair by position, so the labels of pandas objects must agree."""
+    if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
+        raise InputError(
+            "X and y have different indexes. Pass y.loc[X.index] to pair their rows by label, "
+            "or y.to_numpy() to pair them by position."
+        )
+
+
 def numbers(name: str, values: ArrayLike) -> Matrix:
-    if np.ma.is_masked(values):
+    if _has_masked_cells(values):
         raise InputError(f"{name} has masked cells; drop those rows or fill them first.")
     try:
         array = np.asarray(values)
-        array = array.astype(np.float64) if array.dtype == object else array
+        array = _from_objects(array) if array.dtype == object else array
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not an array of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}.")
     return array
+
+
+def _has_masked_cells(values: ArrayLike) -> bool:
+    if (
+        isinstance(values, list | tuple) and values and isinstance(values[0], np.ndarray | list)
+    ):  # numpy drops the masks of rows
+        return any(map(np.ma.is_masked, values))
+    return np.ma.is_masked(values)
+
+
+def _from_objects(array: Matrix) -> Matrix:
+    """numpy would drop an imaginary part, and count a date in whatever unit it has."""
+    for kind in set(map(type, array.flat)):
+        if issubclass(kind, np.complexfloating | np.datetime64 | np.timedelta64):
+            raise TypeError(f"it holds {kind.__name__}")
+    return array.astype(np.float64)
 
 
 def require_finite(name: str, array: Matrix) -> None:
