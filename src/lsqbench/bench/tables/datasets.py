@@ -11,6 +11,7 @@ from lsqbench.bench.tables.nist import is_nist, read_nist
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Kind, Table, as_matrix, listed
 from lsqbench.bench.tables.text import read_text
+from lsqbench.bench.tables.totals import refuse_totals
 from lsqbench.errors import InputError, did_you_mean
 from lsqbench.results.units import count
 from lsqbench.solvers.contract import Vector
@@ -37,7 +38,11 @@ def read_dataset(path: Path, options: TableOptions, memory: float) -> Dataset:
 
 def read_table(path: Path, options: TableOptions, memory: float) -> Table:
     _require_file(path)
-    return (read_arrays if path.suffix.lower() in (".npy", ".npz") else read_text)(path, options, memory)
+    if path.suffix.lower() not in (".npy", ".npz"):
+        return read_text(path, options, memory)
+    table = read_arrays(path, options, memory)
+    refuse_totals(table)
+    return table
 
 
 def _require_file(path: Path) -> None:

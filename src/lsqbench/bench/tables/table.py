@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+import pandas as pd
 
 from lsqbench.errors import InputError, did_you_mean
 from lsqbench.results.units import size
@@ -40,6 +41,7 @@ class Table:
     columns: list[Column]
     place: Callable[[int], str] = lambda row: f"row {row + 1}"
     remarks: tuple[str, ...] = ()
+    labels: tuple[pd.Series, ...] = ()  # the cells of the columns that hold words
 
     def find(self, wanted: str) -> Column:
         """By exact name, then regardless of case and outer spaces, then by number."""

@@ -17,6 +17,7 @@ from lsqbench.bench.tables import cells
 from lsqbench.bench.tables.layout import SPACES, Layout, Row, find_layout, split_rows
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
+from lsqbench.bench.tables.totals import refuse_totals
 from lsqbench.errors import InputError
 from lsqbench.results.csv_files import NEAREST_DOUBLE
 from lsqbench.results.units import count
@@ -24,7 +25,6 @@ from lsqbench.solvers.contract import Vector
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
 _BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix
-_TOTALS = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def read_text(path: Path, options: TableOptions, memory: float) -> Table:
@@ -73,19 +73,20 @@ class _TextFile:
 
     def table(self) -> Table:
         layout, frame = self.layout, self._parse()
-        frame = self._without_empty_rows(frame)
+        frame, irregular = self._without_empty_rows(frame)
 
         def place(row: int) -> str:
             return f"line {next(islice(self._rows(), frame.index[row], None)).line}"
 
         names = layout.names + [""] * (layout.width - len(layout.names))
         columns = [self._column(index + 1, name, frame[index], place) for index, name in enumerate(names)]
-        for cell in frame.iloc[-1] if len(frame) else ():
-            earlier = frame.iloc[:-1]
-            if isinstance(cell, str) and _TOTALS.fullmatch(cell.strip()) and not earlier.eq(cell).any(axis=None):
-                raise InputError(f'{self.path.name}, {place(-1)}: "{cell}" marks a row of totals; remove it.')
+        labels = tuple(frame[each.number - 1] for each in columns if each.flaw or each.kind is Kind.TEXT)
         remarks = ["decimal commas"] * (layout.decimal == ",") + ["no header"] * (not layout.names)
-        return Table(self.path.name, columns, place, tuple(remarks))
+        table = Table(self.path.name, columns, place, tuple(remarks), labels)
+        refuse_totals(table)  # first, since a note often follows them
+        if irregular:
+            raise InputError(irregular)
+        return table
 
     def _parse(self) -> pd.DataFrame:
         """In chunks, which is quick; whole where the chunks disagree or fail, which is the last word."""
@@ -125,8 +126,8 @@ class _TextFile:
             for row in split_rows(islice(file, skipped, None), self.layout.delimiter):
                 yield Row(row.line + skipped, row.cells)
 
-    def _without_empty_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Also refuses a row with a cell too many or too few, whose other cells have shifted.
+    def _without_empty_rows(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
+        """Also describes the first row with a cell too many or too few, whose other cells have shifted.
 
         pandas shows an empty row, a missing cell and a gap all as NaN, so such rows are read again.
         """
@@ -141,12 +142,12 @@ class _TextFile:
                 empty.append(index)
             elif len(row.cells) < least or row.used > most:
                 found = len(row.cells) if len(row.cells) < least else row.used
-                raise InputError(
+                return frame.drop(index=empty), (
                     f"{self.path.name}, line {row.line}: {count(found, 'cell')} where {least} are expected, in "
                     f'"{self.layout.delimiter.join(row.cells)[:60]}". Mend or remove that line, or give '
                     "--delimiter or --header."
                 )
-        return frame.drop(index=empty) if empty else frame
+        return (frame.drop(index=empty) if empty else frame), None
 
     def _rows_at(self, wanted: Vector) -> Iterator[tuple[int, Row]]:
         if not wanted.any():

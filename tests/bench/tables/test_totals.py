@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lsqbench import InputError
+from lsqbench.bench.tables.arrays import table_of_arrays
+from lsqbench.bench.tables.datasets import read_table
+from lsqbench.bench.tables.options import TableOptions
+from lsqbench.bench.tables.totals import refuse_totals
+
+ROWS = "a,1,5\nb,2,3\nc,3,6\nd,4,4\n"
+TABLE = "name,x,y\n" + ROWS
+
+
+def read(text):
+    Path("t.csv").write_text(text, encoding="utf-8")
+    return read_table(Path("t.csv"), TableOptions(), 1e9)
+
+
+def is_refused(matrix):
+    try:
+        refuse_totals(table_of_arrays("t", {"": np.asarray(matrix)}, TableOptions()))
+    except InputError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (TABLE + ",10,18\n", 6),
+        (TABLE + "Total,10,18\nSource: a survey,,\n", 6),
+        (TABLE + "合計,10,18\n\nSource: a survey\n", 6),
+        (TABLE + "Summe,10,18\nMittel,2.5,4.5\n", 6),
+        (TABLE + "Mean,2.5,4.5\nSource: a survey,,\n", 6),
+        (TABLE + "e,,7\nAll,10,25\n", 7),
+        (TABLE + "North,10,18\n" + ROWS, 6),
+        ("name,x,y\nWorld,10,18\n" + ROWS, 2),
+        ("x,y\n1,5\n2,3\n3,6\n4,4\n10,18\n", 6),
+        ("name,x,y\na,1,2\nb,2,4\nc,3,6\nd,4,8\n,10,20\n", 6),
+        ("name,x,y\na,1,5\nb,2,3\nc,3,6\nd,4,4\n,2.5,18\n", 6),
+        ("x,y,ratio\n1,5,5\n2,3,1.5\n3,6,2\n4,4,1\n10,18,1.8\n", 6),
+        ("x,y\n1.25,-50.5\n2.31,31.2\n3.77,64.9\n4.02,-14.4\n11.35,31.3\n", 6),
+        ("x,y\n101.25,50.55\n22.31,31.21\n37.77,64.93\n43.02,14.48\n204,161\n", 6),
+    ],
+)
+def test_totals_are_refused_with_their_line(text, line):
+    with pytest.raises(InputError, match=f"line {line}.*totals"):
+        read(text)
+
+
+@pytest.mark.parametrize("rows", [4, 30, 499, 500, 700, 1000, 5000])
+@pytest.mark.parametrize("decimals", [0, 2, 15])
+def test_totals_taken_before_rounding(rows, decimals):
+    values = np.random.default_rng(0).uniform(0, 1000, (rows, 3))
+    assert is_refused(np.vstack([values, values.sum(axis=0)]).round(decimals))
+    assert is_refused(np.vstack([values.sum(axis=0), values]).round(decimals))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [[0, 0, 0, 0, 0], [1, -1, 2, -2, 0]],
+        [[0, 5, 0, 0, 5], [3, 0, 0, 0, 3]],
+        [[1, 2, 3, 4, 10]],
+        [[1e6, 2e6, 3e6, 4e6, 1e7], [5, 3, 6, 4, 7]],
+        [[1, 2, 3, 4, 10], [2, 4, 6, 8, 20]],
+        [[1, 2, 3, 4, 10], [2.1, 3.9, 6.2, 7.9, 20.2]],
+        [[1, 2, 3, 4, 10], [5, 3, 6, 4, 19]],
+        [[1, 2, 3, 6], [5, 3, 6, 14]],
+        [[1, 1, 2, 4, 8, 16, 32], [3, 4, 7, 14, 28, 56, 112]],
+        [2.0 ** np.arange(30), 3 * 2.0 ** np.arange(30) + 1],
+        [0.5 ** np.arange(60), 0.5 ** np.arange(60) + 0.1 ** np.arange(60)],
+        [[1e308] * 6, [5e-324] * 6, [np.inf] * 6],
+    ],
+)
+def test_a_pattern_is_no_total(columns):
+    assert not is_refused(np.transpose(columns))
+
+
+def test_small_random_tables_are_not_refused():
+    random = np.random.default_rng(0)
+    for shape in [(5, 2), (6, 3), (12, 2), (40, 8)] * 25:
+        for table in (random.poisson(1, shape), random.integers(-9, 10, shape), random.normal(size=shape).round(1)):
+            assert not is_refused(table)
