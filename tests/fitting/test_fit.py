@@ -107,7 +107,8 @@ def test_a_run_scores_weights_ridge_and_several_targets():
 
 def test_zero_weights_drop_rows():
     x = np.arange(1, 9)
-    model = lsqbench.fit(x, np.where(x > 5, 1e6, 1 + 2 * x), weights=x <= 5)
+    with pytest.warns(lsqbench.DataWarning, match="3 rows dropped for a zero weight"):
+        model = lsqbench.fit(x, np.where(x > 5, 1e6, 1 + 2 * x), weights=x <= 5)
     assert (list(beta(model)), model.rows, model.r2) == ([1, 2], 5, 1)
 
 

@@ -38,7 +38,7 @@ def fit(
 ) -> Exit:
     """Fit one linear model with any backend."""
     from lsqbench.fitting import presenting
-    from lsqbench.fitting.fit import fit as fit_model
+    from lsqbench.fitting.fit import fit_quietly
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.terminal import show, terminal
     from lsqbench.results.store import Destination
@@ -47,7 +47,7 @@ def fit(
         raise InputError("--local changes only predictions; give --predict FILE or --plot too.")
     sys.path.append(str(Path.cwd()))  # as for a worker: a solver's module may be in this folder
     with redirect_stdout(sys.stderr):  # a solver's printing must not spoil the JSON
-        model = fit_model(file, solver=solver, **options)
+        model = fit_quietly(file, solver=solver, **options)
         predictions = model.predict(predict) if predict else None
         pictures = presenting.pictures(model, plot)
     remarks = terminal(stderr=as_json)

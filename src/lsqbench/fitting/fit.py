@@ -12,9 +12,11 @@ from lsqbench.bench import settings
 from lsqbench.bench.machine import usable_memory
 from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.problems.scoring import fit_quality
-from lsqbench.bench.tables.arrays import table_of_arrays, table_of_frame
+from lsqbench.bench.tables.arrays import table_of_arrays
 from lsqbench.bench.tables.datasets import dataset_of, read_dataset
+from lsqbench.bench.tables.frames import table_of_frame
 from lsqbench.bench.tables.options import TableOptions
+from lsqbench.bench.tables.remarks import warn
 from lsqbench.bench.tables.table import Table
 from lsqbench.errors import InputError
 from lsqbench.fitting.cross_validation import ridge_curve
@@ -40,7 +42,15 @@ def fit(data: Any, target: Any = None, *, solver: str | Solver = "auto", weights
     `data` is a file, a data frame or an array of features. `target` and `weights` name columns, or are
     arrays. The other options are those of `lsqbench fit`: columns, ridge (a number or "auto"), scale,
     local, folds, seed, na_values and so on. A backend's failure or wrong answer raises SolveError.
+    Whatever is left out or in doubt is said in a DataWarning, and kept in the model's `remarks`.
     """
+    model = fit_quietly(data, target, solver=solver, weights=weights, **options)
+    warn(model.remarks)
+    return model
+
+
+def fit_quietly(data: Any, target: Any, *, solver: str | Solver, weights: Any, **options: Any) -> Model:
+    """For a caller that shows the remarks itself."""
     given = {"target": target, "weights": weights}
     arrays = {key: value for key, value in given.items() if _is_values(data, value)}
     chosen = settings.parsed(options | {k: v for k, v in given.items() if k not in arrays}, _SETTINGS, "--")
@@ -69,6 +79,7 @@ def fit(data: Any, target: Any = None, *, solver: str | Solver = "auto", weights
         rank=solution.reference.rank,
         condition=solution.reference.condition,
         dependent=tuple(names[index] for index in solution.reference.dependent),
+        remarks=dataset.remarks[1:],  # the first only counts the rows and features
         digits=solution.score.digits,
         ridge=ridge,
         solver=solver,

@@ -11,8 +11,8 @@ import pandas as pd
 
 from lsqbench.bench.machine import usable_memory
 from lsqbench.bench.problems.dataset import Dataset, with_intercept
-from lsqbench.bench.tables.arrays import table_of_frame
 from lsqbench.bench.tables.datasets import read_table
+from lsqbench.bench.tables.frames import table_of_frame
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Table, as_matrix
 from lsqbench.errors import InputError
@@ -36,6 +36,7 @@ class Model:
     rank: int
     condition: float
     dependent: tuple[str, ...]  # the columns that take part in a dependency
+    remarks: tuple[str, ...]  # what was left out or is in doubt
     digits: float | None
     ridge: float
     solver: str | Solver

@@ -1,4 +1,4 @@
-"""Tables that are already numbers: .npy and .npz files, which are never unpickled, and data frames."""
+"""Tables that are already numbers: .npy and .npz files, which are never unpickled, and arrays."""
 
 import zipfile
 import zlib
@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lsqbench.bench.tables.cells import numeric_gaps
 from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
+from lsqbench.bench.tables.table import Column, Table, numeric_column, require_room
 from lsqbench.errors import InputError
 
 
@@ -48,25 +47,3 @@ def table_of_arrays(name: str, arrays: Mapping[str, Any], options: TableOptions)
             header = key and (key if len(vectors) == 1 else f"{key}{index}")
             columns.append(numeric_column(len(columns) + 1, header, values, gaps, has_header=False))
     return Table(name, columns)
-
-
-def table_of_frame(frame: pd.DataFrame, options: TableOptions) -> Table:
-    columns = []
-    for number, (header, series) in enumerate(frame.items(), 1):
-        columns.append(_frame_column(number, str(header).strip(), series, options))
-    return Table("the data frame", columns)
-
-
-def _frame_column(number: int, header: str, series: pd.Series, options: TableOptions) -> Column:
-    series = series.mask(series.isin(options.na_values))
-    nothing = np.full(len(series), np.nan)
-    if series.dtype.kind in "mMc" or isinstance(series.dtype, pd.CategoricalDtype):
-        return Column(number, header, nothing, Kind.TEXT)
-    values = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-    words = np.flatnonzero(np.isnan(values) & series.notna().to_numpy())
-    if 2 * len(words) > series.count():
-        return Column(number, header, nothing, Kind.TEXT)
-    if len(words):
-        flaw = f'row {words[0] + 1}: "{series.iloc[words[0]]}" is not a number.'
-        return Column(number, header, nothing, flaw=lambda: flaw)
-    return numeric_column(number, header, values, numeric_gaps(options.na_values), has_header=True)

@@ -77,6 +77,8 @@ def dataset_of(table: Table, options: TableOptions) -> Dataset:
     remarks = [f"{table.name}: {count(len(rows), 'row')} used, {count(len(features), 'feature')}"]
     remarks[0] += f" ({', '.join(table.remarks)})." if table.remarks else "."
     remarks += dropped + [f"Left out: {listed(left_out)}."] * bool(left_out)
+    if not options.columns:
+        remarks += [f'"{each.name}" {each.doubt}, and is used as a feature.' for each in features if each.doubt]
     Y = as_matrix(targets, rows)
     return Dataset(
         table.name,

@@ -18,8 +18,12 @@ _BLOCK_ELEMENTS = 2**21
 class Kind(StrEnum):
     NUMBERS = "numbers"
     TEXT = "text"
+    DATES = "dates or times"
+    CATEGORIES = "categories"
     EMPTY = "empty"
     ROW_NUMBER = "row number"
+    TARGET = "same as the target"
+    WEIGHTS = "same as the weights"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,7 @@ class Column:
     values: Vector  # NaN marks a gap
     kind: Kind = Kind.NUMBERS
     flaw: Callable[[], str] | None = None  # describes a bad cell; it matters only if the column is used
+    doubt: str = ""  # to be said if the column becomes a feature without being named
 
     @property
     def name(self) -> str:
@@ -66,8 +71,8 @@ class Table:
     def require_numbers(self, column: Column) -> None:
         if column.flaw:
             raise InputError(f'{self.name}, column "{column.name}", {column.flaw()}')
-        if column.kind is Kind.TEXT:
-            raise InputError(f'{self.name}: column "{column.name}" holds text. {self.choices()}')
+        if column.kind in (Kind.TEXT, Kind.DATES, Kind.CATEGORIES):
+            raise InputError(f'{self.name}: column "{column.name}" holds {column.kind}, not numbers. {self.choices()}')
         for row in np.flatnonzero(np.isinf(column.values))[:1]:
             cell = f'column "{column.name}", {self.place(row)}'
             raise InputError(f"{self.name}, {cell}: the value is {column.values[row]}; it must be finite.")
@@ -81,8 +86,12 @@ def numeric_column(number: int, header: str, values: Vector, gaps: list[float], 
         return Column(number, header, values, Kind.EMPTY)
     if has_header and re.fullmatch(r"|Unnamed: [\d.]+", header):  # the second is how pandas saves the first
         present = values[~np.isnan(values)]
-        if (present == np.round(present)).all() and len(np.unique(present)) == len(present):
+        # The first column is the index, whose numbers repeat where frames were stacked.
+        if (present == np.round(present)).all() and (number == 1 or len(np.unique(present)) == len(present)):
             return Column(number, header, values, Kind.ROW_NUMBER)
+        return Column(number, header, values, doubt="has no name")
+    if header in ("index", "level_0"):  # from DataFrame.reset_index
+        return Column(number, header, values, doubt="may be an index")
     return Column(number, header, values)
 
 
