@@ -6,25 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lsqbench.bench import settings
 from lsqbench.bench.machine import usable_memory
-from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.problems.scoring import fit_quality
-from lsqbench.bench.tables.arrays import table_of_arrays
-from lsqbench.bench.tables.datasets import dataset_of, read_dataset
-from lsqbench.bench.tables.frames import table_of_frame
+from lsqbench.bench.tables.datasets import read_dataset
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.remarks import warn
-from lsqbench.bench.tables.table import Table
-from lsqbench.errors import InputError
 from lsqbench.fitting.cross_validation import ridge_curve
+from lsqbench.fitting.in_memory import dataset_in_memory
 from lsqbench.fitting.model import Model, PerTarget
 from lsqbench.fitting.scaling import METHODS, Scaling
 from lsqbench.fitting.solution import checked_solution
 from lsqbench.solvers.contract import Solver, Vector
-from lsqbench.solvers.inputs import numbers
 
 _SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if key != "data"} | {
     "ridge": lambda value: value if value == "auto" else settings.number(0)(value),
@@ -58,7 +52,7 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Solver, weights: Any, *
     if isinstance(data, str | PathLike):
         dataset = read_dataset(Path(data), table_options, chosen.get("max_memory") or usable_memory())
     else:
-        dataset = _in_memory(data, arrays, table_options)
+        dataset = dataset_in_memory(data, table_options, **arrays)
 
     scaling = Scaling.of(dataset, chosen.get("scale"))
     scaled, ridge, curve = scaling.applied_to(dataset), chosen.get("ridge", 0.0), None
@@ -102,28 +96,3 @@ def _is_values(data: Any, value: Any) -> bool:
     if value is None or isinstance(data, str | PathLike) or np.isscalar(value):
         return False
     return not (isinstance(value, list | tuple) and all(isinstance(each, str) for each in value))
-
-
-def _in_memory(data: Any, arrays: dict[str, Any], options: TableOptions) -> Dataset:
-    if isinstance(data, pd.DataFrame):
-        table = table_of_frame(data, options)
-    else:
-        table = table_of_arrays("the data", {"x": numbers("X", data)}, options)
-    columns = list(table.columns)
-    for key, values in arrays.items():
-        if isinstance(values, pd.Series | pd.DataFrame) and not values.index.equals(
-            getattr(data, "index", values.index)
-        ):
-            raise InputError(f"the {key} and the features have different indexes; align them first.")
-        taken = any(each.name.casefold().startswith("y") for each in table.columns)
-        label = "y" if key == "target" and not taken else key
-        extra = table_of_arrays("the data", {label: numbers(key, values)}, options).columns
-        if not columns or not extra or len(extra[0].values) != len(columns[0].values):
-            raise InputError(f"the {key} must have one row for each row of the features.")
-        if key == "weights" and len(extra) > 1:
-            raise InputError("the weights must be one number for each row.")
-        extra = [replace(each, number=len(columns) + each.number) for each in extra]
-        columns += extra
-        names = tuple(each.name for each in extra)
-        options = replace(options, target=names) if key == "target" else replace(options, weights=names[0])
-    return dataset_of(Table(table.name, columns), options)

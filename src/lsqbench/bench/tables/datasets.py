@@ -1,6 +1,7 @@
 """From a file or a table to a regression: which columns, which rows, and an account of both."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -53,13 +54,16 @@ def _require_file(path: Path) -> None:
         raise InputError(f"{path} is not a regular file.")
 
 
-def dataset_of(table: Table, options: TableOptions) -> Dataset:
+def dataset_of(
+    table: Table, options: TableOptions, targets: Sequence[Column] = (), weights: Sequence[Column] = ()
+) -> Dataset:
+    """`targets` and `weights` are columns from outside the table; without them, the options name its own."""
     if not table.columns or not len(table.columns[0].values):
         raise InputError(f"{table.name}: no usable rows under {listed([each.name for each in table.columns])}.")
-    if not options.target:
+    if not (targets or options.target):
         raise InputError(f"{table.name}: say which column to predict with --target. {table.choices()}")
-    targets = [table.find(name) for name in options.target]
-    weights = [table.find(options.weights)] if options.weights else []
+    targets = list(targets) or [table.find(name) for name in options.target]
+    weights = [table.find(options.weights)] if options.weights else list(weights)
     others = [each for each in table.columns if each not in targets + weights]
     features = [table.find(name) for name in options.columns] or [c for c in others if c.kind is Kind.NUMBERS]
     used = features + targets + weights

@@ -1,0 +1,69 @@
+"""A regression from a data frame or arrays, with a target and weights that may come apart from them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lsqbench.bench.problems.dataset import Dataset
+from lsqbench.bench.tables.arrays import table_of_arrays
+from lsqbench.bench.tables.datasets import dataset_of
+from lsqbench.bench.tables.frames import table_of_frame
+from lsqbench.bench.tables.options import TableOptions
+from lsqbench.bench.tables.table import Column, Kind, Table
+from lsqbench.bench.tables.totals import refuse_totals
+from lsqbench.errors import InputError
+from lsqbench.fitting.alignment import aligned
+from lsqbench.solvers.inputs import numbers
+
+
+def dataset_in_memory(data: Any, options: TableOptions, target: Any = None, weights: Any = None) -> Dataset:
+    """`target` and `weights` are values; where they name columns, they are among the options."""
+    given = {"the target": target, "the weights": weights}
+    parts = aligned({"the features": data} | {name: part for name, part in given.items() if part is not None})
+    is_frame = isinstance(data, pd.DataFrame)
+    table = table_of_frame(data, options) if is_frame else _table("X", "x", data, options)
+    label = "target" if any(each.name.casefold().startswith("y") for each in table.columns) else "y"
+    target_columns = _beside(table, "the target", label, parts.get("the target"), options)
+    weight_columns = _beside(table, "the weights", "weights", parts.get("the weights"), options)
+    if len(weight_columns) > 1:
+        raise InputError("the weights must be one number for each row.")
+    refuse_totals(replace(table, columns=table.columns + target_columns))
+    if is_frame:  # an array is the features and nothing else
+        table = _without_copies(table, options, target, target_columns, Kind.TARGET)
+        table = _without_copies(table, options, weights, weight_columns, Kind.WEIGHTS)
+    return dataset_of(table, options, target_columns, weight_columns)
+
+
+def _table(name: str, label: str, values: Any, options: TableOptions) -> Table:
+    if isinstance(values, pd.Series | pd.DataFrame) and all(t.kind in "biuf" for t in pd.DataFrame(values).dtypes):
+        values = values.to_numpy(np.float64, na_value=np.nan)  # pd.NA is a gap
+    return table_of_arrays("the data", {label: numbers(name, values)}, options)
+
+
+def _beside(table: Table, name: str, label: str, values: Any, options: TableOptions) -> list[Column]:
+    if values is None:
+        return []
+    columns = _table(name, label, values, options).columns
+    if not table.columns or not columns or len(columns[0].values) != len(table.columns[0].values):
+        raise InputError(f"{name} must have one row for each row of the features.")
+    return columns
+
+
+def _without_copies(table: Table, options: TableOptions, source: Any, given: list[Column], kind: Kind) -> Table:
+    """So that `frame["y"]` means what "y" means. A sole feature stays, since it can be nothing else."""
+    named = [table.find(name) for name in (*options.target, options.weights) if name]
+    features = [each for each in table.columns if each.kind is Kind.NUMBERS and each not in named]
+    if not given or len(features) < 2:
+        return table
+    names = source.columns if isinstance(source, pd.DataFrame) else [getattr(source, "name", None)]
+
+    def judged(column: Column) -> Column:
+        if any(np.array_equal(column.values, each.values, equal_nan=True) for each in given):
+            return replace(column, kind=kind)
+        if column.header in [str(name).strip() for name in names]:  # as numpy.log(frame["y"]) has
+            return replace(column, doubt=f"has the name of the {kind.name.lower()}")
+        return column
+
+    return replace(table, columns=[judged(each) if each in features else each for each in table.columns])
