@@ -49,9 +49,8 @@ def numbers(name: str, values: ArrayLike) -> Matrix:
 
 
 def _has_masked_cells(values: ArrayLike) -> bool:
-    if (
-        isinstance(values, list | tuple) and values and isinstance(values[0], np.ndarray | list)
-    ):  # numpy drops the masks of rows
+    """Also in a list of rows, whose masks numpy would drop."""
+    if isinstance(values, list | tuple) and values and isinstance(values[0], np.ndarray | list):
         return any(map(np.ma.is_masked, values))
     return np.ma.is_masked(values)
 
