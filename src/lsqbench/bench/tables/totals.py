@@ -66,9 +66,10 @@ def _rows_of_sums(table: Table, rows: Vector, cells: Matrix, between: Vector) ->
         others = np.r_[:index] if index else np.r_[1 : len(rows)]
         agree = np.flatnonzero(close[index])
         agree = agree[np.argsort(~exact[index, agree], kind="stable")]
-        windows = np.where(exact[index], 0, 2 * slack[index])
+        claims = int(np.count_nonzero(terms[index]))
+        windows = np.where(exact[index], places.min(axis=0) * (len(agree) < claims), 2 * slack[index])
         odds = list(_odds_of_columns(terms[np.ix_(others, agree)], cells[index, agree], windows[agree]))
-        needed = _CONVINCING * math.comb(int(np.count_nonzero(terms[index])), len(odds))
+        needed = _CONVINCING * math.comb(claims, len(odds))
         needed *= 3 * int(index) if 0 < index < len(rows) - 1 else 1  # inner rows are many, and each is a new chance
         if odds and any(_lacks_label(each.iloc[rows].isna().to_numpy(), index, others) for each in table.labels):
             odds.append(_NO_LABEL)
@@ -83,7 +84,7 @@ def _lacks_label(blank: Vector, index: int, others: Vector) -> bool:
 def _odds_of_columns(terms: Matrix, totals: Vector, windows: Vector) -> Iterator[float]:
     """For each column whose total says something new, about how many other values it could have had.
 
-    A window is the width of the range that counted as a match, or 0 for an exact one.
+    A window is the width of the range that counted as a match, or 0 for an exact match in a row where all agree.
     """
     counted: list[Vector] = []
     for column, total, window in zip(terms.T, totals, windows, strict=True):
@@ -96,7 +97,7 @@ def _odds_of_columns(terms: Matrix, totals: Vector, windows: Vector) -> Iterator
         # A column that follows from those already counted has to add up when they do.
         known = np.reshape(counted, (-1, len(shares))).T
         novelty = float(np.linalg.norm(shares - known @ np.linalg.lstsq(known, shares)[0]))
-        values = 2.5 * novelty * abs(total) / window if window else _steps(column, total)
+        values = min(_steps(column, total), 2.5 * novelty * abs(total) / window if window else np.inf)
         if novelty > 1e-9 and values > (5 if window else 1):
             counted.append(shares)
             yield float(values) * (_OUTLYING if shares.min() >= 0 else 1)
