@@ -1,6 +1,5 @@
 """`lsqbench.fit`."""
 
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,16 @@ import numpy as np
 
 from lsqbench.bench import settings
 from lsqbench.bench.machine import usable_memory
+from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.problems.scoring import fit_quality
-from lsqbench.bench.tables.datasets import read_dataset
+from lsqbench.bench.tables.datasets import dataset_of, read_dataset, read_table
+from lsqbench.bench.tables.nist import is_nist
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.remarks import warn
 from lsqbench.fitting.cross_validation import ridge_curve
 from lsqbench.fitting.in_memory import dataset_in_memory
 from lsqbench.fitting.model import Model, PerTarget
+from lsqbench.fitting.new_rows import Features
 from lsqbench.fitting.scaling import METHODS, Scaling
 from lsqbench.fitting.solution import checked_solution
 from lsqbench.solvers.contract import Solver, Vector
@@ -50,9 +52,9 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Solver, weights: Any, *
     chosen = settings.parsed(options | {k: v for k, v in given.items() if k not in arrays}, _SETTINGS, "--")
     table_options = TableOptions(**{key: value for key, value in chosen.items() if key in settings.DATA_SETTINGS})
     if isinstance(data, str | PathLike):
-        dataset = read_dataset(Path(data), table_options, chosen.get("max_memory") or usable_memory())
+        dataset, width = _read(Path(data), table_options, chosen.get("max_memory") or usable_memory())
     else:
-        dataset = dataset_in_memory(data, table_options, **arrays)
+        dataset, width = dataset_in_memory(data, table_options, **arrays), None
 
     scaling = Scaling.of(dataset, chosen.get("scale"))
     scaled, ridge, curve = scaling.applied_to(dataset), chosen.get("ridge", 0.0), None
@@ -82,9 +84,16 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Solver, weights: Any, *
         dataset=dataset,
         scaling=scaling,
         scaled_beta=solution.beta,
-        # The file of new rows has its own layout.
-        options=replace(table_options, header=None, delimiter=None),
+        features=Features(dataset.feature_names, table_options, width),
     )
+
+
+def _read(path: Path, options: TableOptions, memory: float) -> tuple[Dataset, int | None]:
+    """With the width of its table, where it has one."""
+    if path.is_file() and is_nist(path):
+        return read_dataset(path, options, memory), None
+    table = read_table(path, options, memory)
+    return dataset_of(table, options), len(table.columns)
 
 
 def _per_target(values: Vector) -> PerTarget:

@@ -48,12 +48,12 @@ class Table:
     remarks: tuple[str, ...] = ()
     labels: tuple[pd.Series, ...] = ()  # the cells of the columns that hold words
 
-    def find(self, wanted: str) -> Column:
+    def find(self, wanted: str, by_number: bool = True) -> Column:
         """By exact name, then regardless of case and outer spaces, then by number."""
         for matches in (
             [each for each in self.columns if each.name == wanted.strip()],
             [each for each in self.columns if _folded(each.name) == _folded(wanted)],
-            [each for each in self.columns if str(each.number) == wanted.strip()],
+            [each for each in self.columns if by_number and str(each.number) == wanted.strip()],
         ):
             if len(matches) > 1:
                 both = " or ".join(f'"{each.name}" (column {each.number})' for each in matches)

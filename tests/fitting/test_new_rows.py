@@ -1,0 +1,55 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import lsqbench
+
+A, B = pd.Series([1.0, 2, 4, 0]), pd.Series([3.0, 1, 2, 5])
+Y = 10 * A + B
+
+
+def model(names=("a", "b"), **options):
+    return lsqbench.fit(pd.DataFrame(dict(zip(names, (A, B), strict=True))), Y, **options)
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        {"a": A, "b": B[::-1]},
+        {"b": list(B), "a": A},
+        pd.DataFrame({"extra": Y, "b": B, "a": A}),
+        np.column_stack([A, B]),
+    ],
+)
+def test_columns_match_by_name_and_rows_by_label(new):
+    assert model().predict(new) == pytest.approx(list(Y))
+
+
+@pytest.mark.parametrize(
+    ("names", "new", "message"),
+    [
+        ("ab", {"a": A, "b": B.set_axis(range(1, 5))}, "different indexes"),
+        ("ab", {"a": A, "b": B[::-1], "c": list(B)}, "could follow either"),
+        ("ab", {"a": [1, 2], "b": [1]}, "one length"),
+        ("ab", pd.Series([1, 2, 3], list("aba")), "twice"),
+        ("ab", [[1, np.inf]], "must be finite"),
+        ("aA", {"a": 1}, "matches 2 features"),
+        ((0, 1), pd.DataFrame({0: A, 5: B}), 'no column "1"'),
+    ],
+)
+def test_new_rows_that_do_not_match_are_refused(names, new, message):
+    with pytest.raises(lsqbench.InputError, match=message):
+        model(names).predict(new)
+
+
+@pytest.mark.parametrize("new", [[[1, -200]], {"a": 1, "b": -200}, {"a": [1], "b": np.ma.masked_equal([1], 1)}])
+def test_a_gap_gets_no_prediction(new):
+    assert np.isnan(model(na_values=-200).predict(new)).all()
+
+
+def test_numbered_columns_must_not_have_shifted(write):
+    fitted = lsqbench.fit(write("t.csv", "3,1,7,5\n5,2,1,8\n9,4,4,1\n"), 1, columns=2)
+    assert fitted.predict(write("all.csv", "0,10,7,5\n")) == pytest.approx([21])
+    assert fitted.predict(write("feature.csv", "10\n")) == pytest.approx([21])
+    with pytest.raises(lsqbench.InputError, match="go by number"):
+        fitted.predict(write("no_target.csv", "10,7,5\n"))
