@@ -53,3 +53,12 @@ def test_numbered_columns_must_not_have_shifted(write):
     assert fitted.predict(write("feature.csv", "10\n")) == pytest.approx([21])
     with pytest.raises(lsqbench.InputError, match="go by number"):
         fitted.predict(write("no_target.csv", "10,7,5\n"))
+
+
+@pytest.mark.parametrize("names", ["a", "ab"])
+def test_a_row_of_nothing_but_gaps_keeps_its_place(names):
+    frame = pd.DataFrame({"a": A, "b": B})[list(names)]
+    fitted = lsqbench.fit(frame, Y)
+    frame.iloc[[0, 2]] = np.nan
+    frame.to_csv("new.csv", index=False)
+    assert fitted.predict("new.csv") == pytest.approx(fitted.predict(frame), nan_ok=True)

@@ -33,6 +33,8 @@ def numbers(dataset):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",,\n") + ",,,,\n\n",
         CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace("\n", "\n  \n,,\n"),
+        CLEAN.replace("\n", "\n,,,,,,\n", 1),
         CLEAN.replace("1200", '"1,200"').replace("-", "−"),
         "x,z,y,\n1.5,1200,3,1\n2.25,7,5.5,2\n-4,30,8,3\n",
         'x,z,y,note\n1.5,1200,3,"two\nlines"\n\n2.25,7,5.5,\n-4,30,8,\n',

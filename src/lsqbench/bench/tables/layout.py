@@ -43,6 +43,7 @@ class Layout:
 def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     if delimiter == SPACES:
         lines = (line.replace("\t", " ").strip() for line in lines)
+    lines = (line if line.strip(" \r\n") else "\n" for line in lines)  # an empty line has no cells
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 1
     for cells in reader:
@@ -90,8 +91,10 @@ def find_layout(name: str, lines: list[str], options: TableOptions) -> Layout:
         data = data[next((i for i, row in enumerate(data) if not _is_title(row)), 0) :]
     names = _names(header, reading, lines) if header else []
     decimal = options.decimal or _decimal(name, reading, data)
-    width = max([len(names), *(len(row.cells) for row in data)])
-    return Layout(reading.delimiter, decimal, names, data[0].line - 1 if data else len(lines), width)
+    # Under a header, a row of empty cells is already a row of the table.
+    rows = [row for row in reading.all_rows if row.cells and row.line > header.line] if header else data
+    width = max([len(names), *(len(row.cells) for row in rows)])
+    return Layout(reading.delimiter, decimal, names, rows[0].line - 1 if data else len(lines), width)
 
 
 def _choose_delimiter(name: str, lines: list[str], options: TableOptions) -> _Reading:

@@ -136,10 +136,11 @@ class _TextFile:
         named = max((index + 1 for index, name in enumerate(names) if name), default=0)
         least = max(1, named, int(np.flatnonzero(usual[: len(names) or None]).max(initial=-1)) + 1)
         most = len(names) or least
-        empty = []
+        empty, last = [], np.flatnonzero(filled.any(axis=1)).max(initial=-1)
         for index, row in self._rows_at(~filled[:, least - 1] | filled[:, most:].any(axis=1)):
             if not row.used:
-                empty.append(index)
+                if not row.cells or index > last:  # any other is a row of gaps, and keeps predictions in step
+                    empty.append(index)
             elif len(row.cells) < least or row.used > most:
                 found = len(row.cells) if len(row.cells) < least else row.used
                 return frame.drop(index=empty), (
