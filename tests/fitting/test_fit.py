@@ -115,7 +115,8 @@ def test_zero_weights_drop_rows():
 def test_a_singular_fit_names_the_dependent_columns():
     group = np.arange(30) // 10
     frame = pd.get_dummies(pd.Series(list("abc"))[group]).assign(other=np.arange(30) % 2, y=10 + 10 * group)
-    model = lsqbench.fit(frame, "y")
+    with pytest.warns(lsqbench.DataWarning, match="depend on each other"):
+        model = lsqbench.fit(frame, "y")
     assert (model.rank, model.dependent) == (4, ("intercept", "a", "b", "c"))
     assert_allclose(beta(model), [15, -5, 5, 15, 0], atol=1e-13)
 

@@ -15,6 +15,7 @@ from lsqbench.bench.tables.nist import is_nist
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.remarks import warn
 from lsqbench.fitting.cross_validation import ridge_curve
+from lsqbench.fitting.dependence import dependent_columns
 from lsqbench.fitting.in_memory import dataset_in_memory
 from lsqbench.fitting.model import Model, PerTarget
 from lsqbench.fitting.new_rows import Features
@@ -74,8 +75,7 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Solver, weights: Any, *
         mean_absolute_residual=_per_target(quality.mean_absolute_residual),
         rank=solution.reference.rank,
         condition=solution.reference.condition,
-        dependent=tuple(names[index] for index in solution.reference.dependent),
-        remarks=dataset.remarks[1:],  # the first only counts the rows and features
+        dependent=tuple(names[index] for index in dependent_columns(scaled, ridge, solution.reference)),
         digits=solution.score.digits,
         ridge=ridge,
         solver=solver,

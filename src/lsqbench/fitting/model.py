@@ -26,8 +26,7 @@ class Model:
     mean_absolute_residual: PerTarget
     rank: int
     condition: float
-    dependent: tuple[str, ...]  # the columns that take part in a dependency
-    remarks: tuple[str, ...]  # what was left out or is in doubt
+    dependent: tuple[str, ...]  # the columns that take part in a dependency, exact or near
     digits: float | None
     ridge: float
     solver: str | Solver
@@ -37,6 +36,19 @@ class Model:
     scaling: Scaling = field(repr=False)
     scaled_beta: Matrix = field(repr=False)
     features: Features = field(repr=False)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What was left out or is in doubt."""
+        on_data = self.dataset.remarks[1:]  # the first only counts the rows and features
+        return (*on_data, self.dependence_remark) if self.dependent else on_data
+
+    @property
+    def dependence_remark(self) -> str:
+        nearly = "nearly depend on each other, so rounding in the data can sway their coefficients"
+        exactly = "depend on each other, so other coefficients fit as well"
+        full_rank = self.rank == len(self.coefficients)
+        return f"These columns {nearly if full_rank else exactly}: {', '.join(self.dependent)}."
 
     def predict(self, new: Any) -> Vector:
         """For a file, a data frame or a mapping, matched by column name, or for an array of the features.

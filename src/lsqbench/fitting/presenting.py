@@ -32,8 +32,7 @@ def summary(model: Model, predictions: Vector | None) -> list[Block]:
         ),
     ]
     if model.dependent:
-        names = ", ".join(model.dependent)
-        blocks.append(Text(f"These columns depend on each other, so other coefficients fit as well: {names}.", True))
+        blocks.append(Text(model.dependence_remark, True))
     if predictions is not None:
         local = f", each from a local fit of bandwidth {model.bandwidth:g}" if model.bandwidth else ""
         lines = [
