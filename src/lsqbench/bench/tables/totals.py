@@ -62,7 +62,7 @@ def _rows_of_sums(table: Table, rows: Vector, cells: Matrix, between: Vector) ->
     exact = misses <= noise
     close = (exact | (misses <= slack) & (10 * slack < np.abs(cells))) & (np.abs(cells) > noise)
     close[1:_FEWEST_ROWS] = False
-    for index in np.flatnonzero(close.any(axis=1)):
+    for index in np.flatnonzero(close.any(axis=1)).tolist():
         others = np.r_[:index] if index else np.r_[1 : len(rows)]
         agree = np.flatnonzero(close[index])
         agree = agree[np.argsort(~exact[index, agree], kind="stable")]
@@ -70,7 +70,7 @@ def _rows_of_sums(table: Table, rows: Vector, cells: Matrix, between: Vector) ->
         windows = np.where(exact[index], places.min(axis=0) * (len(agree) < claims), 2 * slack[index])
         odds = list(_odds_of_columns(terms[np.ix_(others, agree)], cells[index, agree], windows[agree]))
         needed = _CONVINCING * math.comb(claims, len(odds))
-        needed *= 3 * int(index) if 0 < index < len(rows) - 1 else 1  # inner rows are many, and each is a new chance
+        needed *= 3 * index if 0 < index < len(rows) - 1 else 1  # inner rows are many, and each is a new chance
         if odds and any(_lacks_label(each.iloc[rows].isna().to_numpy(), index, others) for each in table.labels):
             odds.append(_NO_LABEL)
         if len(odds) > 1 and math.prod(odds) >= needed:  # one column alone can follow a pattern of its own
