@@ -104,7 +104,7 @@ def known_solution(rows, columns, spread):
 )
 def test_each_route_is_taken_and_is_accurate(rows, columns, spread, route):
     X, y, truth = known_solution(rows, columns, spread)
-    answer = first_answer(X, y, QUICK_ROUTES)
+    answer = first_answer(X, y, QUICK_ROUTES, X.dtype)
     assert answer.route == route
     assert scaled_error(X, y, answer.coefficients[0], truth) < 1e-14
 
@@ -116,7 +116,7 @@ def test_quick_routes_decline_what_does_not_suit_them():
     assert wide.full_row_rank(X, y[None]) is None
     X[:, 0] = X[:, 1] + X[:, 2]
     assert normal.in_single(X, y[None]) is None and normal.in_double(X, y[None]) is None
-    assert orthogonal.any_rank(X, y[None]).dependent == (0, 1, 2)
+    assert orthogonal.any_rank(X, y[None], X.dtype).dependent == (0, 1, 2)
 
 
 def test_wide_problems_get_the_shortest_solution():
@@ -149,11 +149,14 @@ def test_it_is_a_drop_in_for_numpy():
         assert_allclose(lsqbench.solve(a, b), np.linalg.lstsq(a, b)[0], atol=1e-13, strict=True)
 
 
-def test_float32_rank_is_judged_by_its_own_precision():
-    random = np.random.default_rng(0)
-    X = random.standard_normal((50, 3)).astype("f4")
-    X[:, 2] = X[:, 0] + X[:, 1]  # rounded, so dependent only to float32's precision
-    assert_allclose(lsqbench.solve(X, 3 * X[:, 2]), [1, 1, 2], rtol=1e-5)
+def test_float32_rank_is_judged_in_double_precision():
+    t = np.arange(1, 32, dtype="f4")
+    assert lsqbench.solve(np.column_stack([t**0, 2460000 + t]), 7 + 3 * t).tolist() == [7 - 3 * 2460000, 3]
+
+
+def test_subnormal_columns():
+    x = np.ldexp(np.arange(1.0, 6), -1060)
+    assert lsqbench.solve(x[:, None], np.ldexp(x, 40)).tolist() == [2**40]
 
 
 @pytest.mark.parametrize("shape", [(100_000, 20), (20_000, 200)])

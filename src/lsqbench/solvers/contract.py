@@ -27,11 +27,6 @@ class AccuracyWarning(RuntimeWarning):
     """The answer is the best found, but it could not be confirmed to high precision."""
 
 
-def rank_cutoff(dtype: Any) -> float:
-    """Singular values below this share of the largest count as zero."""
-    return 100 * float(np.finfo(dtype).eps)
-
-
 def require_tall(X: Matrix) -> None:
     rows, columns = X.shape
     if columns > rows:

@@ -1,6 +1,7 @@
+import numpy as np
 from scipy.linalg import lstsq
 
-from lsqbench.solvers.contract import Matrix, Vector, rank_cutoff
+from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.householder import triangularise
 
 
@@ -14,6 +15,6 @@ def solve(X: Matrix, y: Vector) -> Vector:
     tall = X.shape[0] > 1.6 * X.shape[1]
     if tall:  # the driver's own first step at this shape, done here without a copy of X
         X, Y = triangularise(X, Y)
-    cutoff = rank_cutoff(X.dtype)
+    cutoff = 100 * np.finfo(X.dtype).eps
     coefficients = lstsq(X, Y, cutoff, overwrite_a=tall, check_finite=False, lapack_driver="gelsd")[0]
     return coefficients.reshape(-1, *y.shape[1:])

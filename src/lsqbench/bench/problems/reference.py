@@ -8,13 +8,19 @@ from scipy.linalg import svdvals
 from lsqbench.solvers.auto import CAREFUL_ROUTES, first_answer
 from lsqbench.solvers.auto.answer import Answer
 from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.solvers.kernels.double_double import residual_and_gradient, widen
 
 _EXACT_SPECTRUM_UP_TO = 1200
+_BLOCK_ELEMENTS = 2**22
+_DOUBLE = np.dtype(np.float64)
+_HARMLESS_GROWTH = 4  # of ‖Dβ‖ over the spread of y: below it, rounding β cannot show in 15 digits
+_WORTH_CORRECTING = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
     coefficients: Matrix  # (p, k)
+    shortfall: Matrix  # (n, k) or (1, k): the exact fitted values, less those of the rounded coefficients
     error: float  # estimated, relative
     doubt: str  # why, where the error is large
     norms: Vector  # of the columns
@@ -25,10 +31,34 @@ class Reference:
 
 def reference_for(X: Matrix, y: Vector) -> Reference:
     """Always refined in double-double, whatever shortcut `auto` would take on the same numbers."""
-    answer = first_answer(X, y, CAREFUL_ROUTES)
-    norms = column_norms(X)
-    condition = _condition(X, norms, answer)
-    return Reference(answer.coefficients.T, answer.error, answer.doubt, norms, answer.rank, condition, answer.dependent)
+    answer = first_answer(X, y, CAREFUL_ROUTES, _DOUBLE)
+    norms, beta = column_norms(X), answer.coefficients.T
+    shortfall, condition = _shortfall(X, y.reshape(len(y), -1), norms, answer), _condition(X, norms, answer)
+    return Reference(beta, shortfall, answer.error, answer.doubt, norms, answer.rank, condition, answer.dependent)
+
+
+def residuals(X: Matrix, Y: Matrix, beta: Matrix) -> Matrix:
+    """Y − Xβ, correctly rounded however much cancels."""
+    return np.column_stack([residual_and_gradient(X, y, widen(b))[0] for y, b in zip(Y.T, beta.T, strict=True)])
+
+
+def product(X: Matrix, B: Matrix) -> Matrix:
+    """In float64, a block at a time, so that a float32 X is never converted whole."""
+    rows = max(1, _BLOCK_ELEMENTS // X.shape[1])
+    return np.concatenate([X[start : start + rows] @ B for start in range(0, len(X), rows)])
+
+
+def _shortfall(X: Matrix, Y: Matrix, norms: Vector, answer: Answer) -> Matrix:
+    """The part of the residual that X can still explain. Without it, a solver that happened to round
+    as the reference does would outscore the exact solution."""
+    beta = answer.coefficients.T
+    with np.errstate(all="ignore"):
+        matters = column_norms(norms[:, None] * beta) > _HARMLESS_GROWTH * column_norms(Y - Y.mean(axis=0))
+        if matters.any() and answer.error <= _WORTH_CORRECTING and np.isfinite(beta).all():
+            correction = first_answer(X, residuals(X, Y, beta), CAREFUL_ROUTES, _DOUBLE)
+            if correction.rank == answer.rank:
+                return product(X, correction.coefficients.T)
+    return np.zeros((1, Y.shape[1]))
 
 
 def column_norms(A: Matrix) -> Vector:

@@ -1,18 +1,21 @@
 """How right an answer is. docs/measuring.md defines each figure."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from lsqbench.bench.problems.dataset import Dataset
-from lsqbench.bench.problems.reference import Reference, column_norms
+from lsqbench.bench.problems.reference import Reference, column_norms, product, residuals
 from lsqbench.results.rows import Status
 from lsqbench.solvers.contract import Matrix, Vector
 
 _MOST_DIGITS = 15
 _SURE_ENOUGH = 1e-13  # a reference this good only caps the digits; a worse one may leave them empty
-_BLOCK_ELEMENTS = 2**22
+_CORRECTLY_ROUNDED = 1e-18
+_MOST_MISS = 0.01  # of the spread of y
+_MOST_ROUNDING = 0.5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Score:
     r2: float | None = None
     mse: float | None = None
     note: str = ""
+
+    @property
+    def merit(self) -> tuple[bool, float]:
+        """Sorts the worst first. An answer has no digits only where it matches all that the reference knows."""
+        return self.status is Status.OK, np.inf if self.digits is None else self.digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,34 +43,70 @@ class Problem:
     reference: Reference
 
     def score(self, coefficients: Vector) -> Score:
-        with np.errstate(all="ignore"):
-            return self._score(np.asarray(coefficients, np.float64).reshape(self.X.shape[1], -1))
+        return self.worst([coefficients])
 
-    def _score(self, beta: Matrix) -> Score:
+    def worst(self, answers: Iterable[Vector]) -> Score:
+        betas = (np.asarray(each, np.float64).reshape(self.X.shape[1], -1) for each in answers)
+        with np.errstate(all="ignore"):
+            score, beta = min(((self._judge(beta), beta) for beta in betas), key=lambda each: each[0].merit)
+            quality = fit_quality(self.dataset, beta)
+            certified = _certified_digits(beta[:, 0], self.dataset.certified)
+        if not np.isfinite(quality.mean_absolute_residual).all():
+            return score
+        return replace(score, certified_digits=certified, r2=float(quality.r2.mean()), mse=float(quality.mse.mean()))
+
+    def _judge(self, beta: Matrix) -> Score:
         reference, (y_size, spread) = self.reference, self._sizes
         difference = beta - reference.coefficients
-        miss = column_norms(_product(self.X, difference))
+        miss = column_norms(product(self.X, difference) - reference.shortfall)
         if not np.isfinite(miss).all():
             return Score(Status.WRONG, digits=0.0, note="its fitted values are not finite")
-        D = reference.norms[:, None]
-        size = np.maximum(column_norms(D * reference.coefficients), y_size)
-        error = float(np.nan_to_num([miss / spread, column_norms(D * difference) / size]).max())
-        digits: float | None = _digits(max(error, reference.error))
-        status, note = Status.OK, ""
+        size, rounding = self._reference_sizes
+        distance = column_norms(reference.norms[:, None] * difference)
+        error = float(np.nan_to_num([np.maximum(miss, rounding) / spread, distance / size]).max())
+        score = Score(Status.OK, _digits(max(error, reference.error)))
         if not reference.error <= max(error / 2, _SURE_ENOUGH):
-            digits = None
             note = f"the reference has only {_digits(reference.error):.0f} sure digits: {reference.doubt}"
-        if (miss > 0.01 * spread + 100 * np.finfo(self.X.dtype).eps * y_size).any():
-            status = Status.WRONG
-            note = f"its fit misses the best one by {float((miss / spread).max()):.2g} times the spread of y"
-        quality = fit_quality(self.dataset, beta)
-        certified = _certified_digits(beta[:, 0], self.dataset.certified)
-        return Score(status, digits, certified, float(quality.r2.mean()), float(quality.mse.mean()), note)
+            score = Score(Status.OK, note=note)
+        allowed = _MOST_MISS * spread + 100 * np.finfo(self.X.dtype).eps * y_size
+        if (miss > allowed).any() and not ((excess := self._excess(beta)) <= allowed + self._rounding_excess).all():
+            note = f"its fit misses the best one by {float((excess / spread).max()):.2g} times the spread of y"
+            return replace(score, status=Status.WRONG, note=note)
+        return score
+
+    def _excess(self, beta: Matrix) -> Vector:
+        """√(‖r‖² − ‖r*‖²). That is the miss where the reference is a true minimiser, and 0 for a better fit."""
+        own, least = column_norms(residuals(self.X, self._targets, beta)), self._least_residual
+        return np.sqrt((own - least).clip(0)) * np.sqrt(own + least)
+
+    @property
+    def _targets(self) -> Matrix:
+        return self.y.reshape(len(self.y), -1)
+
+    @cached_property
+    def _least_residual(self) -> Vector:
+        return column_norms(residuals(self.X, self._targets, self.reference.coefficients) - self.reference.shortfall)
+
+    @cached_property
+    def _rounding_excess(self) -> Vector:
+        """What the reference itself loses in the problem's dtype: no solver is wrong for that."""
+        rounded = self.reference.coefficients.astype(self.X.dtype).astype(np.float64)
+        return np.minimum(np.nan_to_num(self._excess(rounded)), _MOST_ROUNDING * self._sizes[1])
+
+    @cached_property
+    def _reference_sizes(self) -> tuple[Vector, Vector]:
+        """What a distance from the reference is measured against, and the miss of the rounded exact solution."""
+        reference = self.reference
+        size = column_norms(reference.norms[:, None] * reference.coefficients)
+        rounding = column_norms(reference.shortfall)
+        if rounding.any() and reference.error > _CORRECTLY_ROUNDED:  # its last bits are luck, so allow half of each
+            rounding = column_norms(reference.norms[:, None] * np.spacing(reference.coefficients)) / 2
+        return np.maximum(size, self._sizes[0]), rounding
 
     @cached_property
     def _sizes(self) -> tuple[Vector, Vector]:
         """‖y‖ and the spread of y, for each target."""
-        Y = self.y.reshape(len(self.y), -1).astype(np.float64)
+        Y = self._targets.astype(np.float64)
         size = column_norms(Y)
         if not self.dataset.intercept:
             return size, size
@@ -85,20 +129,14 @@ class Quality:
 def fit_quality(dataset: Dataset, beta: Matrix) -> Quality:
     Y, weights = dataset.y.reshape(len(dataset.y), -1), dataset.weights
     unit = np.maximum(np.abs(Y).max(axis=0), np.finfo(float).tiny)  # keeps the squares in range
-    residuals = (Y - dataset.X @ beta) / unit
+    misses = (Y - dataset.X @ beta) / unit
     Y = (Y - Y[0] if dataset.intercept else Y) / unit
     centred = Y - np.average(Y, axis=0, weights=weights) if dataset.intercept else Y
     mse, variance, absolute = (
-        np.average(each, axis=0, weights=weights) for each in (residuals**2, centred**2, np.abs(residuals))
+        np.average(each, axis=0, weights=weights) for each in (misses**2, centred**2, np.abs(misses))
     )
     with np.errstate(all="ignore"):
         return Quality(np.where(variance > 0, 1 - mse / variance, np.nan), mse * unit**2, absolute * unit)
-
-
-def _product(X: Matrix, B: Matrix) -> Matrix:
-    """In float64, a block at a time, so that a float32 X is never converted whole."""
-    rows = max(1, _BLOCK_ELEMENTS // X.shape[1])
-    return np.concatenate([X[start : start + rows] @ B for start in range(0, len(X), rows)])
 
 
 def _digits(error: float) -> float:

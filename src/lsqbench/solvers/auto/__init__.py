@@ -23,7 +23,7 @@ _POOR = {"float64": 1e-10, "float32": 1e-5}
 
 def solve(X: Matrix, y: Vector) -> Vector:
     """Choose a route from the data, check the answer, and warn where it cannot be confirmed."""
-    answer = first_answer(X, y, QUICK_ROUTES)
+    answer = first_answer(X, y, QUICK_ROUTES, X.dtype)
     notes.info(answer.route)
     with np.errstate(over="ignore"):
         coefficients = answer.coefficients.T.astype(X.dtype, order="C").reshape(-1, *y.shape[1:])
@@ -38,21 +38,18 @@ def solve(X: Matrix, y: Vector) -> Vector:
     return coefficients
 
 
-def first_answer(X: Matrix, y: Vector, routes: Sequence[Route]) -> Answer:
-    """The answer of the first route that stands by it; QR, the last resort, always gives one."""
+def first_answer(X: Matrix, y: Vector, routes: Sequence[Route], dtype: np.dtype) -> Answer:
+    """The answer of the first route that stands by it; QR, the last resort, always gives one.
+
+    `dtype` is what the coefficients will be rounded to.
+    """
     X = np.ascontiguousarray(X)  # the kernels index it flat
     targets = np.ascontiguousarray(y.reshape(len(y), -1).T, np.float64)
-    exponents = np.frexp(np.maximum(targets.max(axis=1), -targets.min(axis=1)))[1][:, None]
-    if np.abs(exponents).max() <= 30:
-        return _try(routes, X, targets)
-    answer = _try(routes, X, np.ldexp(targets, -exponents))  # a power of two changes no digit
-    with np.errstate(over="ignore"):
-        return replace(answer, coefficients=np.ldexp(answer.coefficients, exponents))
-
-
-def _try(routes: Sequence[Route], X: Matrix, targets: Matrix) -> Answer:
+    shifts = np.frexp(np.maximum(targets.max(axis=1), -targets.min(axis=1)))[1][:, None]
+    if extreme := np.abs(shifts).max() > 30:
+        targets = np.ldexp(targets, -shifts)  # a power of two changes no digit
     with np.errstate(all="ignore"):  # each route's own checks catch inf and nan
         for route in routes:
             if answer := route(X, targets):
-                return answer
-        return orthogonal.any_rank(X, targets)
+                return replace(answer, coefficients=np.ldexp(answer.coefficients, shifts)) if extreme else answer
+        return orthogonal.any_rank(X, targets, dtype, shifts * extreme)

@@ -19,7 +19,10 @@ _EPS = 2.0**-53
 
 
 def minimum_norm(scaled: Matrix, exponents: Vector, targets: Matrix, R: Matrix, spectrum: Vector) -> Answer:
-    """For X = scaled·2^exponents, with scaled = QR and `spectrum` the singular values that count."""
+    """For X = scaled·2^exponents, with scaled = QR and `spectrum` the singular values that count.
+
+    The norm is that of X's coefficients, but the answer is in the units of `scaled`.
+    """
     columns, rank = scaled.shape[1], len(spectrum)
     route = f"rank {rank} of {columns}: pivoted QR, minimum norm"
     if rank == 0:
@@ -48,7 +51,7 @@ def minimum_norm(scaled: Matrix, exponents: Vector, targets: Matrix, R: Matrix, 
     involved = np.abs(W[0] * factor.norms[:, None]) > 1e-9 * norms[order[rank:]]
     dependent = sorted([*order[:rank][involved.any(axis=1)].tolist(), *order[rank:].tolist()])
     doubt = "the rank of X is not clear cut, or its dependent columns differ too much in size"
-    return Answer(np.ldexp(beta, -exponents), float(error), route, rank, factor, doubt, tuple(dependent))
+    return Answer(beta, float(error), route, rank, factor, doubt, tuple(dependent))
 
 
 def _pivot(R: Matrix, norms: Vector, exponents: Vector, spectrum: Vector) -> tuple[Vector, Matrix]:

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
-from lsqbench.solvers.contract import Matrix, Vector, rank_cutoff
+from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.factorise import cholesky
 from lsqbench.solvers.kernels.gram import gram_noise
 
@@ -58,9 +58,12 @@ class Factor:
         largest, smallest = self.extremes
         return largest / smallest if smallest > 1e-100 else np.inf
 
-    def clearly_full_rank(self, dtype: np.dtype, hidden: float = 1.0) -> bool:
-        """With a margin for the estimate, and for a further factor that scaling has `hidden`."""
-        return self.condition * hidden * rank_cutoff(dtype) < 0.01
+    def is_harmless(self, dtype: np.dtype, hidden: float = 1.0) -> bool:
+        """Whether X clearly has full rank, and rounding the solution to `dtype` cannot spoil its fit.
+
+        With a margin for the estimate, and for a further factor that scaling has `hidden`.
+        """
+        return self.condition * hidden * float(np.finfo(dtype).eps) < 1e-4
 
     def estimate_extremes(self, iterations: int) -> tuple[float, float]:
         """The largest and smallest singular value, by power and inverse iteration."""

@@ -34,7 +34,7 @@ def _solve(X: Matrix, targets: Matrix, dtype: type, extended: bool) -> Answer | 
         return None
     products, moments = gram(X, targets, dtype)
     factor = Factor.of_gram(products, rows)
-    if factor is None or not factor.clearly_full_rank(X.dtype):
+    if factor is None or not factor.is_harmless(X.dtype):
         return None
     extended = extended or factor.extremes[1] < _PLAIN_SINGULAR_VALUE
     starts = np.array([factor.solve(moment)[0] for moment in moments])

@@ -23,7 +23,7 @@ def full_row_rank(X: Matrix, targets: Matrix) -> Answer | None:
     if not hidden < 1e10:
         return None
     coefficients, error, factor = shortest(X, targets)
-    if not (error <= CONVERGED and factor.clearly_full_rank(X.dtype, hidden)):
+    if not (error <= CONVERGED and factor.is_harmless(X.dtype, hidden)):
         return None
     return Answer(coefficients, error, f"rank {rows} of {columns}: minimum norm from the rows", rows, factor)
 
