@@ -44,3 +44,9 @@ def scaled_error(X, y, beta, truth):
         return np.linalg.norm(vector * size / unit * norms)
 
     return length(beta - truth) / (max(length(truth), np.linalg.norm(y / unit)) or 1.0)
+
+
+def residual_norm(X, y, beta):
+    """Of the coefficients exactly as they are."""
+    residual = rational(y) - rational(X) @ rational(beta)
+    return float(residual @ residual) ** 0.5
