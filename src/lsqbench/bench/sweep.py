@@ -100,6 +100,8 @@ def make_sweep(file: Path | None, options: dict[str, Any], built_in: dict[str, A
 def _read(file: Path) -> dict[str, Any]:
     try:
         content = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except RecursionError:
+        raise InputError(f"{file} is nested too deeply to be a sweep file.") from None
     except ValueError as error:
         hint = "" if file.suffix == ".toml" else " For a data file, use --data."
         raise InputError(f"{file} is not a TOML file in UTF-8: {error}.{hint}") from None

@@ -29,7 +29,7 @@ def read_json(path: Path) -> Run:
         machine = f"{info.get('cpu', {}).get('brand_raw') or info.get('processor', '')}"
         measurements = [each for entry in content["benchmarks"] for each in _measurements(entry, machine)]
         return Run(path.stem, as_table(measurements))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not pytest-benchmark JSON ({type(error).__name__}: {error}).") from None
 
 

@@ -77,7 +77,7 @@ def read_description(folder: Path) -> dict[str, Any]:
         for key, kind in () if newer else _PARTS.items():
             if not isinstance(description.get(key, kind()), kind):
                 raise TypeError(f"{key} is not a {kind.__name__}")
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(
             f"{file} is damaged ({type(error).__name__}: {error}). Without it, the measurements still open."
         ) from None
