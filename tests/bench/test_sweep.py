@@ -17,6 +17,12 @@ def test_cases_are_the_product_of_the_lists():
     assert len(cases) == 8 and {case.samples for case in cases} == {100, 200}
 
 
+def test_a_condition_number_that_the_shape_cannot_have_is_left_out():
+    made = plan(problem="conditioned", samples=9, features="1,2", cond="1,1e3")
+    assert [(case.features, case.cond) for case in made.cases] == [(1, 1), (2, 1), (2, 1e3)]
+    assert "1 conditioned case left out" in made.remarks[-1]
+
+
 def test_the_quick_sweep_has_one_feature_and_hard_cases():
     cases = plan().cases
     assert {case.problem for case in cases} == {"regression", "conditioned", "rank-deficient"}
@@ -52,6 +58,7 @@ def test_tolerances_by_solver_and_case(write):
         ({"max_memory": "8"}, "8GB"),
         ({"tolerance": "5"}, "write 5% or 0.05"),
         ({"cond": "10"}, "needs --problem conditioned"),
+        ({"problem": "conditioned", "features": 1}, "no such case.*always 1"),
         ({"target": "y"}, "give --data too"),
         ({"threads": "9999"}, "cores"),
         ({"samples": range(1, 200), "features": range(1, 200)}, "the limit is 10,000"),
@@ -68,6 +75,7 @@ def test_bad_options_are_refused(options, message):
         ("sample = 5", 'did you mean "samples"'),
         ("[[grid]]\nfeature = 1", 'did you mean "features"'),
         ("a = ", "line 1|end of"),
+        pytest.param("samples = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="deep"),
     ],
 )
 def test_bad_files_are_refused(write, text, message):

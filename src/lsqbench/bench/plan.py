@@ -12,18 +12,20 @@ from threadpoolctl import threadpool_limits
 
 from lsqbench.bench.machine import cores, usable_memory
 from lsqbench.bench.problems.dataset import Dataset, ordinary
-from lsqbench.bench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate
+from lsqbench.bench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate, is_possible
 from lsqbench.bench.problems.reference import Reference, reference_for
 from lsqbench.bench.problems.scoring import Problem
 from lsqbench.bench.sweep import Grid, Sweep
 from lsqbench.bench.tables.datasets import read_datasets
 from lsqbench.errors import InputError
 from lsqbench.results.rows import Case
+from lsqbench.results.units import count
 
 MAX_CASES = 10_000
 _DEFAULT_SHAPES: Grid = {"samples": (500, 5000), "features": (1, 10, 100)}
 _THREADED_REFERENCE_FLOPS = 2e10
 _POOL_SPIN_SECONDS = 0.3
+_ONE_SINGULAR_VALUE = "with one feature or one sample, the condition number is always 1"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Plan:
     sweep: Sweep
     cases: list[Case]
     datasets: dict[str, Dataset] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)  # for the user: what was read, and what was left out
     _references: dict[Case, Reference] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -42,11 +45,17 @@ class Plan:
         found = read_datasets(Path(sweep.data), sweep.table, memory) if sweep.data else []
         _check(sweep, remote)
         cases = [case for grid in sweep.grids for case in _cases(sweep, grid, found)]
-        return cls(sweep, list(dict.fromkeys(cases)), {dataset.name: dataset for dataset in found})
+        possible = [case for case in dict.fromkeys(cases) if is_possible(case)]
+        if not possible:
+            raise InputError(f"there is no such case: {_ONE_SINGULAR_VALUE}.")
+        remarks = [remark for dataset in found for remark in dataset.remarks]
+        if left_out := len(set(cases)) - len(possible):
+            remarks.append(f"{count(left_out, 'conditioned case')} left out: {_ONE_SINGULAR_VALUE}.")
+        return cls(sweep, possible, {dataset.name: dataset for dataset in found}, remarks)
 
     def only(self, cases: list[Case]) -> "Plan":
         needed = {case.problem for case in cases}
-        return Plan(self.sweep, cases, {name: each for name, each in self.datasets.items() if name in needed})
+        return replace(self, cases=cases, datasets={name: d for name, d in self.datasets.items() if name in needed})
 
     def problem(self, case: Case) -> Problem:
         # One thread: the numbers then do not depend on the cores, and no pool spins while a solver is timed.
@@ -74,10 +83,6 @@ class Plan:
                 digest.update(b"" if array is None else array.ravel().data)
             digests[name] = digest.hexdigest()[:16]
         return digests
-
-    @property
-    def remarks(self) -> list[str]:
-        return [remark for dataset in self.datasets.values() for remark in dataset.remarks]
 
 
 def _check(sweep: Sweep, remote: bool) -> None:

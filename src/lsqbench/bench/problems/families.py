@@ -87,6 +87,11 @@ FAMILIES = {
 }
 
 
+def is_possible(case: Case) -> bool:
+    """A condition number above 1 takes two singular values."""
+    return case.cond in (None, 1) or min(case.samples, case.features) > 1
+
+
 def generate(case: Case, intercept: bool = True) -> Dataset:
     family = FAMILIES[case.problem]
     intercept = intercept and not family.has_spectrum
