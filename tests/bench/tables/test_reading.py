@@ -68,7 +68,7 @@ def test_a_title_with_as_many_cells_as_the_table_is_no_header(top):
 
 
 def test_prose_in_a_comment_is_no_header():
-    dataset = read("# About this file\n# see 1\n# Made by us\n# in the year 2024\n1 2\n3 5\n", target="1")
+    dataset = read("# About this file\n# Made by us\n# see 1\n# in the year 2024\n1 2\n3 5\n", target="1")
     assert numbers(dataset) == [[2, 1], [5, 3]]
 
 

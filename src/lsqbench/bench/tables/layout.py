@@ -175,7 +175,9 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
 def _without_prose(candidates: list[Row], above: list[Row]) -> list[Row]:
     """Any long comment has a line with as many words as there are columns. Names stand at its end."""
     plain = [row for row in candidates if not row.is_comment]
-    return plain or [row for row in candidates if row in above[-2:]]
+    if plain or candidates[-1:] != above[-1:]:
+        return plain
+    return [row for row in candidates if row in above[-2:]]  # the last may be units
 
 
 def _without_titles(candidates: list[Row], reading: _Reading) -> list[Row]:
