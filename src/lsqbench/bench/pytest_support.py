@@ -1,5 +1,6 @@
 """The solvers and cases of a sweep, as parameters for pytest-benchmark."""
 
+import io
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -10,11 +11,17 @@ from threadpoolctl import threadpool_limits
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.runner import blank_measurement
 from lsqbench.bench.sweep import make_sweep
-from lsqbench.results.pytest_benchmark import extra_info
+from lsqbench.bench.timing.disturbance import Condition, Monitor
+from lsqbench.bench.timing.worker.calls import Calls, as_array
+from lsqbench.bench.timing.worker.inputs import Inputs
+from lsqbench.bench.timing.worker.waiting import waiting
+from lsqbench.results.pytest_benchmark import IS_DISTURBED, extra_info
 from lsqbench.results.rows import Case, Status, varying
 from lsqbench.solvers.contract import NotApplicable, Solver
 from lsqbench.solvers.front import function_named
 from lsqbench.solvers.registry import BACKENDS
+
+_SECONDS, _LEAST_CALLS, _MOST_CALLS = 0.5, 5, 20_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,23 +40,53 @@ class Benchmark:
 
         if solve is None and self.solver in BACKENDS and BACKENDS[self.solver].missing:
             pytest.skip(BACKENDS[self.solver].missing)
-        function, problem = solve or function_named(self.solver), self.plan.problem(self.case)
-        X, y = problem.X.copy(), problem.y.copy()
+        function = solve or function_named(self.plan.sweep.located(self.solver))
+        problem = self.plan.problem(self.case)
+        calls = Calls(function, Inputs(problem.X.copy(), problem.y.copy()))
         benchmark.group = self.case.label(("problem", *varying(self.plan.cases)))
         with threadpool_limits(self.case.threads):
             try:
-                function(X, y)  # compiling stays outside the timer
+                _warm_up(calls, probe=solve is not None or self.solver not in BACKENDS)
             except NotApplicable as reason:
                 pytest.skip(str(reason))
-            score = problem.score(benchmark(function, X, y))
-        untouched = (problem.X == X).all() and (problem.y == y).all()
-        score = score if untouched else replace(score, status=Status.WRONG, note="it changed its input")
+            _, condition = Monitor(self.case.threads).watch(lambda: _time(benchmark, function, calls))
+        score = problem.worst(calls.new_answers())
+        originals = {"X": problem.X, "y": problem.y}
+        if calls.inputs.changed(lambda name, _: io.BytesIO(originals[name].tobytes()).read):
+            score = replace(score, status=Status.WRONG, note="it changed its input")
         name = self.solver if solve is None else getattr(solve, "__name__", self.solver)
         row = replace(blank_measurement(self.plan, name, self.case, 0), **vars(score))
-        benchmark.extra_info.update(extra_info(row.flat()))
+        benchmark.extra_info.update(extra_info(row.flat()), **{IS_DISTURBED: condition is not Condition.CLEAN})
         assert score.status is Status.OK, score.note
         needed = self.plan.sweep.digits_needed(self.case)
         assert (score.digits or 0) >= needed, f"{score.digits} digits, but {needed:g} are needed"
+
+
+def _warm_up(calls: Calls, probe: bool) -> None:
+    calls.call()  # compiling stays outside the timer
+    if probe:
+        calls.probe()
+
+
+def _time(benchmark: Any, solve: Solver, calls: Calls) -> dict[str, Any]:
+    """Each of pytest-benchmark's rounds is one cold call. Its answer is put by when the next is set up."""
+    results: list[Any] = []
+
+    def set_up() -> None:
+        while results:
+            calls.keep(results[0], results.pop())
+        calls.prepare()
+
+    def call() -> None:
+        results.append(as_array(solve(*calls.inputs.arguments)))
+
+    set_up()
+    rounds = int(min(max(_SECONDS / calls.call(), _LEAST_CALLS), _MOST_CALLS))
+    usage: dict[str, Any] = {"used": 0.0}
+    with waiting(usage):
+        benchmark.pedantic(call, setup=set_up, rounds=rounds)
+    set_up()
+    return usage
 
 
 def benchmarks(sweep: str | PathLike[str] | None = None, **options: Any) -> list[Benchmark]:

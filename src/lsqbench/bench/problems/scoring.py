@@ -14,6 +14,7 @@ from lsqbench.solvers.contract import Matrix, Vector
 _MOST_DIGITS = 15
 _SURE_ENOUGH = 1e-13  # a reference this good only caps the digits; a worse one may leave them empty
 _CORRECTLY_ROUNDED = 1e-18
+_ROUNDING_DIGITS = 3
 _MOST_MISS = 0.01  # of the spread of y
 _MOST_ROUNDING = 0.5
 
@@ -31,6 +32,12 @@ class Score:
     def merit(self) -> tuple[bool, float]:
         """Sorts the worst first. An answer has no digits only where it matches all that the reference knows."""
         return self.status is Status.OK, np.inf if self.digits is None else self.digits
+
+    def is_far_below(self, other: "Score") -> bool:
+        """By more than rounding can explain."""
+        if self.digits is None or other.digits is None:
+            return self.status is Status.WRONG and other.status is Status.OK
+        return self.digits < other.digits - _ROUNDING_DIGITS or (self.merit[0] < other.merit[0] and self.digits < 1)
 
 
 @dataclass(frozen=True, eq=False)

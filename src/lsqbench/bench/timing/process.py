@@ -13,15 +13,18 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import threadpoolctl
 
 from lsqbench.bench.timing import warden
 from lsqbench.bench.timing.workshop import Workshop
 from lsqbench.results.rows import Status
 from lsqbench.results.units import size
+from lsqbench.solvers.loading import import_root
 
 Reply = dict[str, Any]
 
-_SCRIPT = Path(__file__).with_name("worker.py")
+_SCRIPT = Path(__file__).parent / "worker" / "__main__.py"
+_LIBRARIES = import_root(Path(threadpoolctl.__file__))
 _THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS",
@@ -63,7 +66,7 @@ class Worker:
         self._paused: list[psutil.Process] = []
         with self._log.open("ab") as log:
             self._process = workshop.start(
-                [site.python, "-P", str(_SCRIPT), *map(str, (site.folder, *site.roots))],
+                [site.python, "-P", str(_SCRIPT), *map(str, (_LIBRARIES, site.folder, *site.roots))],
                 stderr=log,
                 cwd=site.folder,
                 env=os.environ | site.variables | thread_limits(threads),
