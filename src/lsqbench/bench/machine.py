@@ -4,6 +4,8 @@ import os
 import platform
 import random
 import re
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -13,29 +15,55 @@ import numpy  # noqa: F401  (loads the BLAS that is described)
 import psutil
 from threadpoolctl import threadpool_info
 
+from lsqbench.bench import cgroups
 from lsqbench.results.units import count
 
 _LIBRARIES = ("lsqbench", "numpy", "scipy", "numba", "scikit-learn", "statsmodels")
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_LOOK_SECONDS, _LOOKS = 0.1, 4
+_HARMLESS_LOAD = 0.35  # of a core
+
+
+def allowed_cores() -> list[int]:
+    return psutil.Process().cpu_affinity() if hasattr(psutil.Process, "cpu_affinity") else [*range(os.cpu_count() or 1)]
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(allowed_cores())
+
+
+def quota_cores() -> int:
+    """More threads than this would be throttled."""
+    return max(1, int(min(cores(), cgroups.cpu_quota())))
+
+
+def busy_seconds() -> float:
+    """The CPU time that the allowed cores have spent on anyone's work but this process's."""
+    times = dict(enumerate(psutil.cpu_times(percpu=True)))
+    own = [times[core] for core in allowed_cores() if core in times]
+    return float(sum(each.user + each.system + getattr(each, "nice", 0) for each in own)) - time.process_time()
+
+
+def free_cores() -> int:
+    """Those that other work leaves alone. The best of a few looks, so that a brief burst does not count."""
+    free = 1
+    for _ in range(_LOOKS):
+        if free < quota_cores():
+            start, busy = time.monotonic(), busy_seconds()
+            time.sleep(_LOOK_SECONDS)
+            load = (busy_seconds() - busy) / (time.monotonic() - start)
+            free = max(free, int(cores() - load + _HARMLESS_LOAD))
+    return min(free, quota_cores())
 
 
 def quietest_core() -> int:
-    allowed = psutil.Process().cpu_affinity() if hasattr(psutil.Process, "cpu_affinity") else [0]
+    allowed = allowed_cores()
     busy = dict(enumerate(psutil.cpu_percent(interval=0.05, percpu=True)))
     return min(random.sample(allowed, len(allowed)), key=lambda core: busy.get(core, 0))
 
 
 def usable_memory() -> int:
     """The default for --max-memory: most of what is free now."""
-    free = psutil.virtual_memory().available
-    for file in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            free = min(free, int(Path(file).read_text()))
-    return int(0.85 * free)
+    return int(0.85 * min(psutil.virtual_memory().available, cgroups.free_memory()))
 
 
 @cache
@@ -51,8 +79,14 @@ def cpu() -> str:
 def machine() -> str:
     """What must be equal for two timings to be comparable, apart from the thread count."""
     blas = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
-    kernels = sorted({f"{pool['internal_api']} {pool.get('architecture', '')}".strip() for pool in blas})
-    return ", ".join([cpu(), count(cores(), "core"), *kernels])
+    return machine_with((pool["internal_api"], pool.get("architecture")) for pool in blas)
+
+
+def machine_with(blas: Iterable[tuple[str, str | None]]) -> str:
+    """From the name and the kernel of each BLAS."""
+    return ", ".join(
+        [cpu(), count(cores(), "core"), *sorted({f"{name} {kernel or ''}".strip() for name, kernel in blas})]
+    )
 
 
 @cache
