@@ -1,8 +1,8 @@
 """Refusing a solver that does not exist, before anything is timed."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
+from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Site
 from lsqbench.bench.timing.workshop import Workshop
@@ -10,11 +10,11 @@ from lsqbench.errors import InputError, did_you_mean
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 
-def require_solvers(solvers: Iterable[str], timeout: float) -> None:
+def require_solvers(sweep: Sweep) -> None:
     """One that exists but fails to import is left to get a `failed` row."""
     with Workshop() as workshop:
-        for solver in (name for name in solvers if name not in BACKENDS):
-            with Crew(workshop, Site(), 1, timeout) as crew:
+        for solver in (name for name in sweep.solvers if name not in BACKENDS):
+            with Crew(workshop, Site(files=sweep.files), 1, sweep.timeout) as crew:
                 try:
                     crew.load(solver)
                 except Fault as fault:

@@ -2,11 +2,12 @@
 
 import os
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from lsqbench.bench import settings
+from lsqbench.bench.privacy import short_paths
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.errors import InputError
 from lsqbench.results.rows import Case, default_min_digits
@@ -38,12 +39,13 @@ class Sweep:
     grids: tuple[Grid, ...]
     name: str = "sweep"
     solvers: tuple[str, ...] = DEFAULT_SOLVERS
+    files: dict[str, Path] = field(default_factory=dict)  # of the solvers that were given by an absolute path
     data: str | None = None
     table: TableOptions = field(default_factory=TableOptions)
     seed: int = 0
     repeats: int | None = None  # rounds; by default five, but slow calls stop once `patience` is spent
     patience: float | None = None
-    sample_seconds: float = 0.02
+    sample_seconds: float | None = None
     timeout: float = 120.0
     max_memory: int | None = None
     min_digits: float | None = None
@@ -53,6 +55,14 @@ class Sweep:
     @property
     def rounds(self) -> int:
         return self.repeats or 5
+
+    @property
+    def sample_length(self) -> float:
+        return self.sample_seconds or 0.02
+
+    def located(self, solver: str) -> str:
+        """The solver as it was given, where its name leaves folders out."""
+        return f"{self.files[solver]}:{address_of(solver).function}" if solver in self.files else solver
 
     def rounds_for(self, seconds: float) -> int:
         """How many rounds a call of this length gets."""
@@ -92,9 +102,24 @@ def make_sweep(file: Path | None, options: dict[str, Any], built_in: dict[str, A
     elif needs_data := sorted(table.keys() - {"no_intercept"}):
         raise InputError(f"--{needs_data[0].replace('_', '-')} describes a data file; give --data too.")
     sweep = Sweep(grids, table=TableOptions(**table), **values)
-    for solver in sweep.solvers:
-        address_of(solver)
-    return sweep
+    return _with_short_names(sweep)
+
+
+def _with_short_names(sweep: Sweep) -> Sweep:
+    """A solver's name is saved in every row, so it must not be an absolute path."""
+    in_files = {solver: address for solver in sweep.solvers if (address := address_of(solver)).is_file}
+    paths = short_paths(address.location for address in in_files.values())
+    names = {solver: f"{paths[address.location]}:{address.function}" for solver, address in in_files.items()}
+
+    def renamed(solvers: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names.get(solver, solver) for solver in solvers))
+
+    return replace(
+        sweep,
+        solvers=renamed(sweep.solvers),
+        files={name: Path(in_files[solver].location) for solver, name in names.items() if name != solver},
+        tolerances=tuple(r | {"solver": renamed(r["solver"])} if "solver" in r else r for r in sweep.tolerances),
+    )
 
 
 def _read(file: Path) -> dict[str, Any]:
