@@ -79,6 +79,9 @@ def export(run: SavedRun, format: Annotated[str, Option(help="The only one so fa
     content = as_json(loaded)
     print(json.dumps(content, indent=2))
     left_out = len(loaded.summary) - len(content["benchmarks"])
-    for remark in [*loaded.gaps, *[f"Rows left out because they are not ok: {left_out}."] * bool(left_out)]:
+    for remark in [
+        *loaded.gaps,
+        *[f"Rows left out because they are not ok, or not timed: {left_out}."] * bool(left_out),
+    ]:
         print(remark, file=sys.stderr)
     return Exit.DONE

@@ -5,11 +5,21 @@ from collections import Counter
 from lsqbench.reports.document import Block, Table, Text, capped, joined
 from lsqbench.reports.labels import Labels
 from lsqbench.results import units
-from lsqbench.results.ranking import Row, Standing, grouped, is_accurate, is_timed
+from lsqbench.results.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed
 from lsqbench.results.rows import Status
 from lsqbench.results.statistics import clearly_slower
 
 BASELINE = "numpy"
+
+
+def disturbance(standings: list[Standing]) -> list[Block]:
+    untimed = sum(any(has_answer(row) and not is_timed(row) for row in each.rows) for each in standings)
+    cases = "this case" if len(standings) == 1 else f"{untimed:,} of {len(standings):,} cases"
+    text = (
+        f"Other work took the cores, so {cases} could not be timed cleanly. A disturbed time is never ranked. "
+        "Stop that work and add --resume, or use fewer --threads."
+    )
+    return [Text(text, strong=True)] if untimed else []
 
 
 def lead(standings: list[Standing]) -> list[Block]:
@@ -21,7 +31,7 @@ def lead(standings: list[Standing]) -> list[Block]:
 
 def _lead(standings: list[Standing]) -> str:
     rows = [row for standing in standings for row in standing.rows]
-    if not any(map(is_timed, rows)):
+    if not any(map(has_answer, rows)):
         return "No solver returned an answer."
     if not any(units.known(row["digits"]) for row in rows):
         return "Accuracy is unknown here, so no solver is named the fastest."
@@ -29,10 +39,12 @@ def _lead(standings: list[Standing]) -> str:
     if len(standings) == 1:
         return f"Fastest with at least {needed} digits: {'; '.join(filter(None, _verdict(standings[0])))}."
     wins = Counter(s.winners[0]["solver"] for s in standings if len(s.winners) == 1)
-    tied, unsolved = (sum(test(len(s.winners)) for s in standings) for test in (lambda n: n > 1, lambda n: n == 0))
+    tied, untimed = sum(len(s.winners) > 1 for s in standings), sum(bool(s.untimed) for s in standings)
+    unsolved = len(standings) - wins.total() - tied - untimed
     parts = [f"{solver} wins {number:,}" for solver, number in wins.most_common(5)]
     parts += [f"{tied:,} {'is a tie' if tied == 1 else 'are ties'}"] * bool(tied)
     parts += [f"no solver qualifies on {unsolved:,}"] * bool(unsolved)
+    parts += [f"{untimed:,} not timed"] * bool(untimed)
     text = f"Of {len(standings):,} cases, with at least {needed} digits needed: {'; '.join(parts)}."
     solved = Counter(row["solver"] for row in rows if is_accurate(row))
     if always := [solver for solver, number in solved.items() if number == len(standings)]:
@@ -42,6 +54,8 @@ def _lead(standings: list[Standing]) -> str:
 
 def _verdict(standing: Standing) -> tuple[str, str, str]:
     """Who wins, in what time, and how that compares."""
+    if standing.untimed:
+        return "not known", "", f"no clean time for {joined([row['solver'] for row in standing.untimed][:5])}"
     if not standing.winners:
         best = standing.most_accurate
         return (
@@ -56,8 +70,9 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
     other = other or next((row for row in standing.accurate if row not in standing.winners), None)
     if other and clearly_slower(other, first):
         remark = f"{units.times(other['seconds'] / first['seconds'])} as fast as {other['solver']}"
-    if baseline and is_timed(baseline) and not is_accurate(baseline):
-        remark = f"{remark}, which is not accurate enough" if remark else f"{BASELINE} is not accurate enough"
+    if baseline and has_answer(baseline) and not is_accurate(baseline):
+        named = remark and other is baseline
+        remark = f"{remark}, which is not accurate enough" if named else f"{BASELINE} is not accurate enough"
     return who, units.duration(first["seconds"]), remark
 
 
@@ -95,15 +110,15 @@ def _digits(row: Row) -> str:
 
 def _one_case(standing: Standing) -> Table:
     def cells(row: Row) -> list[str]:
-        if not is_timed(row):
+        if not has_answer(row):
             return [row["solver"], row["status"], *[""] * 5]
         low, high = (units.duration(row[key]) for key in ("seconds_low", "seconds_high"))
-        interval = f"{low} – {high}" if row["rounds"] > 1 else "one round"
+        interval = f"{low} – {high}" if row["rounds"] > 1 else "one round" if row["rounds"] else "disturbed"
         r2 = f"{row['r2']:.8g}" if units.known(row["r2"]) else units.MISSING
         figures = [units.duration(row["seconds"]), interval, _digits(row), r2, units.size(row["peak_bytes"])]
         return [row["solver"], row["status"], *figures]
 
-    order = sorted(standing.rows, key=lambda r: (not is_accurate(r), not is_timed(r), r["seconds"]))
+    order = sorted(standing.rows, key=lambda r: (not is_accurate(r), not is_timed(r), not has_answer(r), r["seconds"]))
     return Table(
         ["solver", "status", "time", "95% interval", "digits", "R²", "memory"],
         list(map(cells, order)),

@@ -29,9 +29,15 @@ def _facts(run: Run) -> dict[str, str]:
             f"{key} {system[key]}" for key in ("system", "python", "lsqbench") if key in system
         ).removeprefix("system "),
         "thread pools": "; ".join(sorted(pools)),
+        "samples": _samples(description),
         "git commit": description.get("git_commit") or "",
         "started": description.get("started", ""),
     }
+
+
+def _samples(description: dict[str, Any]) -> str:
+    taken = description.get("samples")
+    return f"{taken:,}, of which {description['disturbed_samples']:,} were disturbed and left out" if taken else ""
 
 
 def commands(runs: list[Run]) -> list[Block]:

@@ -20,6 +20,7 @@ def overview(runs: list[Run], width: int) -> list[Block]:
     cases, labels = standings(rows), Labels.of(rows)
     study = is_study(runs) and cases
     return [
+        *answer.disturbance(cases),
         *(Text(gap) for run in runs for gap in run.gaps),
         *(study_findings(runs[0], cases) + study_tables(runs[0], cases) if study else []),
         *section("Fastest", [*answer.lead(cases), *answer.winners(cases, labels, most=40)]),
@@ -45,6 +46,7 @@ def write_run_report(runs: list[Run], folder: Path) -> Path:
         accuracy.digits_by_condition(rows, looks, labels),
         accuracy.time_by_digits(cases, looks, labels),
     ]
+    blocks[:0] = answer.disturbance(cases)
     blocks += [
         *section("Scaling", [curves.time_against(axis, rows, looks, labels) for axis in ("features", "samples")]),
         *section("Crossovers", growth.overtaking(cases, labels)),

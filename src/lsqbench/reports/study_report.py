@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from lsqbench.reports.document import Block, Bullets, Heading, Table, Text, joined
 from lsqbench.results import units
-from lsqbench.results.ranking import Row, Standing, is_accurate, is_timed
+from lsqbench.results.ranking import Row, Standing, has_answer, is_accurate, is_timed
 from lsqbench.results.rows import Status
 from lsqbench.results.run import Run
 from lsqbench.results.statistics import clearly_slower
@@ -105,10 +105,10 @@ def _advice(cell: Standing, digits: int) -> str:
     opening = f"For {digits} digits at {_name(_shape(cell))}, the advice to move to SGD"
     names = [f"{row['solver']} ({units.duration(row['seconds'])})" for row in ranked.winners]
     fastest = "a tie of " * (len(names) > 1) + (joined(names) or "none")
-    if sgd is None or sgd["status"] == Status.SKIPPED:
+    if sgd is None or sgd["status"] == Status.SKIPPED or ranked.untimed:
         return f"{opening} was not tested."
     if not is_accurate(sgd, digits):
-        outcome = f"reaches {units.digits(sgd['digits'])} digits" if is_timed(sgd) else f"ends as {sgd['status']}"
+        outcome = f"reaches {units.digits(sgd['digits'])} digits" if has_answer(sgd) else f"ends as {sgd['status']}"
         return f"{opening} does not hold: sgd {outcome}. The fastest that is accurate enough: {fastest}."
     inverse, against = _timed(cell, "inverse"), ""
     if inverse:

@@ -1,6 +1,9 @@
 """pytest-benchmark's JSON, in and out. `extra_info` carries the solver, the case and the accuracy."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +11,13 @@ import numpy as np
 
 from lsqbench.errors import InputError
 from lsqbench.results.csv_files import one_line
-from lsqbench.results.ranking import grouped, rows_of
+from lsqbench.results.ranking import grouped, is_timed, rows_of
 from lsqbench.results.rows import CASE_COLUMNS, Case, Measurement, Status, varying
 from lsqbench.results.run import Run, as_table
 from lsqbench.results.units import known
 
 _SCORES = ("rank", "condition", "digits", "min_digits", "certified_digits", "r2", "mse", "peak_bytes")
+IS_DISTURBED = "disturbed"
 _SAMPLES_ARE_ROUNDS = "samples_are_processes"
 
 
@@ -27,10 +31,20 @@ def read_json(path: Path) -> Run:
         content = json.loads(path.read_bytes())
         info = content["machine_info"]
         machine = f"{info.get('cpu', {}).get('brand_raw') or info.get('processor', '')}"
-        measurements = [each for entry in content["benchmarks"] for each in _measurements(entry, machine)]
-        return Run(path.stem, as_table(measurements))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        tests = [(entry["fullname"], _measurements(entry, machine)) for entry in content["benchmarks"]]
+        return Run(path.stem, as_table(list(_told_apart(tests))))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not pytest-benchmark JSON ({type(error).__name__}: {error}).") from None
+
+
+def _told_apart(tests: list[tuple[str, list[Measurement]]]) -> Iterator[Measurement]:
+    """Two tests of one case may time functions of the same name. Each then takes its test's name too."""
+    namesakes = grouped(tests, lambda test: attrgetter("solver", "case", "machine", "software")(test[1][0]))
+    for group in namesakes.values():
+        functions = [name.partition("[")[0] for name, _ in group]
+        for function, (name, measurements) in zip(functions, group, strict=True):
+            suffix = f" ({one_line(function if functions.count(function) == 1 else name)})" * (len(group) > 1)
+            yield from (replace(each, solver=each.solver + suffix) for each in measurements)
 
 
 def _measurements(entry: dict[str, Any], machine: str) -> list[Measurement]:
@@ -43,6 +57,7 @@ def _measurements(entry: dict[str, Any], machine: str) -> list[Measurement]:
     rounds = stats["data"] if extra.get(_SAMPLES_ARE_ROUNDS) else [stats["median"]]
     if not all(0 < seconds < np.inf for seconds in rounds):
         raise ValueError(f"{solver} has a time that is not positive")
+    rounds = [None] if extra.get(IS_DISTURBED) else rounds
     scores = {key: extra[key] for key in _SCORES if isinstance(extra.get(key), int | float)}
     status = Status.WRONG if extra.get("status") == Status.WRONG else Status.OK
     machine, software, note = (
@@ -57,13 +72,14 @@ def _measurements(entry: dict[str, Any], machine: str) -> list[Measurement]:
 
 def as_json(run: Run) -> dict[str, Any]:
     """Only `ok` rows: other tools rank by time alone, and a wrong answer must not win there either."""
-    rows = [row for row in rows_of([run]) if row["status"] == Status.OK]
+    rows = [row for row in rows_of([run]) if row["status"] == Status.OK and is_timed(row)]
     shown = ("problem", *varying([row["case"] for row in rows]))
     timed = run.measurements.dropna(subset="seconds").to_dict("records")
-    samples = grouped(timed, lambda row: (row["solver"], Case.of(row), row["machine"]))
+    samples = grouped(timed, lambda row: (row["solver"], Case.of(row), row["machine"], row["software"]))
     benchmarks = []
     for row in rows:
-        by_round = grouped(samples[row["solver"], row["case"], row["machine"]], lambda each: each["round"])
+        own = samples[row["solver"], row["case"], row["machine"], row["software"]]
+        by_round = grouped(own, lambda each: each["round"])
         rounds = [float(np.median([each["seconds"] for each in members])) for members in by_round.values()]
         group = ", ".join(filter(None, [row["case"].label(shown), row["source"]]))
         name = f"{row['solver']}[{group}]"

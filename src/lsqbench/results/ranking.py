@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from lsqbench.results.rows import TIMED, Case, Status
+from lsqbench.results.rows import ANSWERED, Case, Status
 from lsqbench.results.run import Run
 from lsqbench.results.statistics import clearly_slower
 from lsqbench.results.units import known
@@ -35,8 +35,12 @@ def rows_of(runs: list[Run]) -> list[Row]:
     return rows
 
 
+def has_answer(row: Row) -> bool:
+    return row["status"] in ANSWERED
+
+
 def is_timed(row: Row) -> bool:
-    return row["status"] in TIMED
+    return has_answer(row) and known(row["seconds"])
 
 
 def is_accurate(row: Row, min_digits: float | None = None) -> bool:
@@ -58,8 +62,14 @@ class Standing:
 
     @cached_property
     def accurate(self) -> list[Row]:
-        """From the fastest to the slowest."""
-        return sorted((row for row in self.rows if is_accurate(row, self.min_digits)), key=lambda r: r["seconds"])
+        """From the fastest to the slowest. Empty where one of them has no clean time: it might be the fastest."""
+        rows = [] if self.untimed else [row for row in self.rows if is_accurate(row, self.min_digits)]
+        return sorted(rows, key=lambda row: row["seconds"])
+
+    @cached_property
+    def untimed(self) -> list[Row]:
+        """Those that are accurate enough, but whose every sample was disturbed."""
+        return [row for row in self.rows if is_accurate(row, self.min_digits) and not is_timed(row)]
 
     @cached_property
     def winners(self) -> list[Row]:

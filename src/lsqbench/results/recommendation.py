@@ -6,11 +6,12 @@ from typing import Any
 
 from lsqbench.errors import InputError
 from lsqbench.results import units
-from lsqbench.results.ranking import Row, grouped, is_accurate, is_timed, kind_of, rows_of
+from lsqbench.results.ranking import Row, grouped, has_answer, is_accurate, is_timed, kind_of, rows_of
 from lsqbench.results.rows import Case, Status, default_min_digits
 from lsqbench.results.run import Run
 from lsqbench.results.scaling import LEAST_SHAPES, MEMORY_TERMS, TIME_TERMS, CostModel, Points, Range, Terms
 from lsqbench.results.statistics import PROCESS_NOISE
+from lsqbench.results.summary import DISTURBED
 
 _BORROWED_MARGIN = 1.5  # for growth that was measured on another kind of problem
 
@@ -58,10 +59,14 @@ def recommend(
     for solver, own in grouped(rows, lambda row: row["solver"]).items():
         seen = [row for row in evidence if row["solver"] == solver]
         reason = _shortfall(seen, needed, case)
-        if not reason and (candidate := _candidate(own, case, min(r["digits"] for r in seen if is_timed(r)))):
+        if not reason and (candidate := _candidate(own, case, min(r["digits"] for r in seen if has_answer(r)))):
             candidates.append(candidate)
+        elif not reason and any(has_answer(row) and not is_timed(row) for row in own):
+            excluded[solver] = DISTURBED
         else:
             excluded[solver] = reason or f"a prediction needs {LEAST_SHAPES} timed shapes that vary towards this one"
+    if DISTURBED in excluded.values():  # that solver might be the fastest
+        candidates = []
     return Recommendation(case, needed, sorted(candidates, key=lambda c: c.seconds.value), excluded, evidence)
 
 
@@ -114,7 +119,7 @@ def _shortfall(rows: list[Row], needed: float, case: Case) -> str:
             what = f"{units.digits(row['digits'])} digits" if row["status"] == Status.OK else row["status"]
             return f"{what} on {row['case'].label()}"
     shape = "tall" if case.samples > case.features else "wide"
-    return "" if any(map(is_timed, rows)) else f"its accuracy was not seen on a {shape} problem of this kind"
+    return "" if any(map(has_answer, rows)) else f"its accuracy was not seen on a {shape} problem of this kind"
 
 
 def _candidate(rows: list[Row], case: Case, digits: float) -> Candidate | None:

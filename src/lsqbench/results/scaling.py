@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
-from lsqbench.results.ranking import Row, is_timed
+from lsqbench.results.ranking import Row, has_answer, is_timed
 from lsqbench.results.rows import Status
 from lsqbench.results.statistics import t_quantile
 from lsqbench.results.units import known
@@ -62,12 +62,12 @@ class Points:
 
     @classmethod
     def of_memory(cls, rows: list[Row]) -> "Points":
-        usable = [row for row in rows if is_timed(row) and known(row["peak_bytes"])]
+        usable = [row for row in rows if has_answer(row) and known(row["peak_bytes"])]
         return cls._of(usable, lambda row: max(row["peak_bytes"], _MEMORY_RESOLUTION))
 
     @classmethod
     def _of(cls, rows: list[Row], value: Callable[[Row], float]) -> "Points":
-        table = np.array([[r["samples"], r["features"], value(r), not is_timed(r)] for r in rows if r["samples"]])
+        table = np.array([[r["samples"], r["features"], value(r), not has_answer(r)] for r in rows if r["samples"]])
         samples, features, values, bound = table.astype(float).reshape(-1, 4).T
         return cls(samples, features, values, bound > 0)
 

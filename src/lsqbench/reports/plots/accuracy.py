@@ -10,7 +10,7 @@ from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots.curves import INACCURATE
 from lsqbench.reports.plots.style import MOST_PANELS, Look, Looks, log_axis, sheet
 from lsqbench.results import units
-from lsqbench.results.ranking import Row, Standing, grouped, is_accurate, is_timed, kind_of
+from lsqbench.results.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed, kind_of
 from lsqbench.results.rows import Case, Status
 
 _QR: Look = {"color": "#999", "linestyle": "--", "linewidth": 1}
@@ -20,7 +20,7 @@ _MOST_POINTS = 3000
 
 
 def digits_by_condition(rows: list[Row], looks: Looks, labels: Labels) -> Picture | None:
-    scored = [r for r in rows if is_timed(r) and units.known(r["digits"]) and r["condition"] < np.inf]
+    scored = [r for r in rows if has_answer(r) and units.known(r["digits"]) and r["condition"] < np.inf]
     scored = [r for r in scored if r["rank"] >= min(r["samples"], r["features"]) and r["problem"] != "rank-deficient"]
     # Cases that differ in nothing but `cond` make curves; without those, every case is a point.
     curves = grouped((r for r in scored if r["case"].cond), lambda row: replace(row["case"], cond=1))
@@ -72,7 +72,7 @@ def pareto_front(rows: list[Row]) -> list[Row]:
 
 def time_by_digits(standings: list[Standing], looks: Looks, labels: Labels) -> Picture | None:
     scored = {s: rows for s in standings if (rows := [r for r in s.rows if is_timed(r) and units.known(r["digits"])])}
-    kinds = grouped(scored, lambda each: (kind_of(each.case), each.source))
+    kinds = grouped((each for each in scored if not each.untimed), lambda each: (kind_of(each.case), each.source))
     largest = [max(members, key=lambda each: each.case.samples * each.case.features) for members in kinds.values()]
     if not (shown := spread_over(largest, MOST_PANELS)):
         return None

@@ -3,7 +3,7 @@
 from lsqbench.reports.document import Picture
 from lsqbench.reports.plots.style import Looks, log_axis, sheet
 from lsqbench.results import units
-from lsqbench.results.ranking import Standing, is_accurate, is_timed
+from lsqbench.results.ranking import Standing, has_answer, is_accurate, is_timed
 from lsqbench.results.rows import Status
 
 
@@ -19,7 +19,9 @@ def largest_cells(standings: list[Standing], looks: Looks) -> Picture | None:
             rows = sorted(standing.rows, key=lambda row: row["seconds"] if is_timed(row) else float("inf"))
             for y, row in enumerate(rows):
                 if not is_timed(row):
-                    axes.text(min(seconds), y, row["status"], va="center", color="#777")
+                    axes.text(
+                        min(seconds), y, "disturbed" if has_answer(row) else row["status"], va="center", color="#777"
+                    )
                     continue
                 look = looks.point(row["solver"], is_accurate(row))
                 axes.hlines(y, row["seconds_low"], row["seconds_high"], look["color"], alpha=0.45)

@@ -52,7 +52,10 @@ def _draw(axes: Axes, standings: list[Standing], looks: Looks) -> None:
                 ["tie:", *(names if len(names) < 4 else [*names[:2], f"+{len(names) - 2} more"])],
             )
         else:
-            fill, lines = to_rgba("#f8f8f8"), ["none accurate", "enough"]
+            fill, lines = (
+                to_rgba("#f8f8f8"),
+                ["not timed", "cleanly"] if standing.untimed else ["none accurate", "enough"],
+            )
         axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=fill, edgecolor="white", linewidth=3))
         axes.text(x, y, "\n".join(lines), ha="center", va="center", fontsize=9 if len(features) < 5 else 8)
     axes.set_xticks(range(len(features)), map(whole, features))
