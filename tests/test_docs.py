@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 from support import PROJECT
@@ -23,7 +25,10 @@ def test_examples(page, cli, write):
         shutil.copytree(PROJECT / folder, folder)
     for language, code in blocks(page):
         commands = [shlex.split(line)[1:] for line in code.splitlines() if line.startswith("lsqbench ")]
-        if language == "python":
+        if language == "python" and "def test_" in code:
+            done = subprocess.run([sys.executable, "-m", "pytest", write("test_example.py", code)], capture_output=True)
+            assert done.returncode == 0 and b"2 passed" in done.stdout
+        elif language == "python":
             exec(code, {})
         elif language == "toml":
             assert Plan.of(make_sweep(write("sweep.toml", code), {})).cases

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 from support import CASE, saved, timed
@@ -6,13 +7,22 @@ from support import CASE, saved, timed
 from lsqbench.results.rows import Measurement, Status
 
 BASE, AGAIN = [1.0, 1.1, 0.9, 1.05, 0.95], [1.2, 1.1, 1.3, 1.25, 1.15]
-STEADY = timed("steady", BASE)
+STEADY, STILL = timed("steady", BASE), timed("steady", [1.02, 0.97, 1.0, 1.1, 1.01])
+
+
+def failed(status=Status.FAILED, solver="s", **fields):
+    return [Measurement(solver, CASE, "cpu", status=status, **fields)]
 
 
 @pytest.mark.parametrize(
     ("new", "code", "words"),
     [
-        (timed("s", BASE), 0, "2 unchanged"),
+        (timed("s", [1.01 * each for each in BASE]), 0, "2 unchanged"),
+        (timed("s", [1.5 * each for each in BASE]), 0, "Passed: 1 slower, within the tolerance"),
+        (timed("s", AGAIN, digits=None), 3, "accuracy is not known on the new side"),
+        (timed("s", AGAIN) + failed(solver="renamed", note="KeyError"), 1, "KeyError"),
+        (timed("s", [9] * 5, software="new") + timed("s", AGAIN, software="old"), 1, "[new]"),
+        (timed("s", AGAIN) + failed(Status.CRASHED, round=5), 3, "1 of 6 rounds"),
         (timed("s", AGAIN), 0, "2 unchanged"),
         (timed("s", AGAIN) + timed("added", BASE), 0, "new"),
         (timed("s", [0.2] * 5), 0, "improved"),
@@ -21,7 +31,7 @@ STEADY = timed("steady", BASE)
         (timed("s", AGAIN, digits=13.5, min_digits=13.8), 1, "accuracy fell"),
         (timed("s", AGAIN, peak_bytes=10**7), 1, "memory rose"),
         (timed("s", AGAIN, status=Status.WRONG), 1, "now wrong"),
-        ([Measurement("s", CASE, status=Status.TIMEOUT)], 1, "now timeout"),
+        (failed(Status.TIMEOUT), 1, "now timeout"),
         ([], 1, "vanished"),
         (timed("s", [0.3, 1.8, 9]), 3, "inconclusive"),
         (timed("s", [9] * 5, machine="other"), 3, "incomparable"),
@@ -29,7 +39,7 @@ STEADY = timed("steady", BASE)
     ],
 )
 def test_verdicts_and_exit_codes(cli, new, code, words):
-    done = cli("compare", saved("a", STEADY, timed("s", BASE)), saved("b", STEADY, new))
+    done = cli("compare", saved("a", STEADY, timed("s", BASE)), saved("b", STILL, new))
     assert done.code == code and words in done.out
 
 
@@ -41,3 +51,32 @@ def test_other_thread_counts_are_compared_only_on_request(cli):
 def test_runs_with_nothing_in_common_never_pass(cli):
     assert cli("compare", saved("a", STEADY), saved("b", timed("other", BASE))).code == 3
     assert cli("compare", saved("c"), saved("d")).code == 3
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "code", "words"),
+    [
+        (timed("s", BASE) + failed(Status.CRASHED, round=5), timed("s", [50] * 6), 1, "slower"),
+        (timed("s", BASE, digits=None), timed("s", AGAIN), 3, "not known on the base"),
+        (timed("s", BASE, digits=None, mse=2.0), timed("s", AGAIN, digits=None, mse=2.1), 3, "answers differ"),
+        (timed("s", BASE, digits=None, mse=2.0), timed("s", AGAIN, digits=None, mse=2.0), 0, "2 unchanged"),
+        (failed(note="ImportError: x"), timed("s", BASE), 3, "cannot be loaded"),
+        (failed(note="KeyError"), timed("s", BASE), 0, "1 improved"),
+    ],
+)  # fmt: skip
+def test_a_base_with_flaws(cli, base, new, code, words):
+    done = cli("compare", saved("a", STEADY, base), saved("b", STILL, new))
+    assert done.code == code and words in done.out
+
+
+def test_each_set_of_library_versions_meets_its_like(cli):
+    def run(name, slow):
+        return saved(
+            name, timed("s", [slow * each for each in BASE], software="a 1"), timed("s", AGAIN, software="a 2")
+        )
+
+    assert cli("compare", run("a", 9), run("b", 9.1)).code == 0
+    done = cli("compare", run("c", 1), run("d", 9), "--out=out")
+    assert done.code == 1 and "1 regressed, 1 unchanged" in done.out and "[a 1]" in done.out
+    failure = ElementTree.parse("out/junit.xml").find("*/*/failure")
+    assert failure.text == failure.get("message") and "slower" in failure.text

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import CASE, PROJECT, saved, timed
+from support import AS_IF_QUIET, CASE, PROJECT, saved, timed
 
 import lsqbench
 from lsqbench.results.rows import Status
@@ -19,7 +19,7 @@ FIRST_FORMAT = PROJECT / "tests" / "fixtures" / "format-1"
 
 def test_a_run_of_the_first_format_opens_whole():
     run = lsqbench.load(FIRST_FORMAT)
-    then = pd.read_csv(FIRST_FORMAT / "summary.csv")
+    then = pd.read_csv(FIRST_FORMAT / "summary.csv").drop(columns=["seconds_low", "seconds_high"])  # too narrow then
     assert len(run.measurements) == (FIRST_FORMAT / "measurements.csv").read_text(encoding="utf-8").count("\n") - 1
     pd.testing.assert_frame_equal(
         run.summary[then.columns].astype({"rank": float, "peak_bytes": float}),
@@ -70,6 +70,13 @@ def test_runs_are_numbered_rather_than_overwritten():
     assert Destination.choose("quick", None, None, resume=True).results == Path("results/quick-2")
 
 
+def test_two_runs_that_chose_one_number_each_get_their_own():
+    first, second = (Destination.choose("quick", None, None) for _ in range(2))
+    with first.claimed() as one, second.claimed() as other:
+        assert (one.results.name, other.results.name, other.reports.name) == ("quick", "quick-2", "quick-2")
+    assert not list(Path().iterdir())
+
+
 def test_two_writers_cannot_share_a_run():
     with open_store(Path("run"), {}), pytest.raises(lsqbench.InputError, match="another lsqbench"):
         open_store(Path("run"), {}, resume=True).__enter__()
@@ -101,13 +108,29 @@ def test_a_users_pytest_benchmark_suite_is_checked_reported_and_compared(cli, wr
 
         def test_unrelated(benchmark):
             benchmark(sum, [1, 2])
+
+        def test_keeps(benchmark, kept=[]):
+            def keeps(X, y):
+                kept.append(kept[0] if kept else lsqbench.solve(X, y, "numpy"))
+                return kept[0]
+            EACH[0].run(benchmark, keeps)
+
+        @pytest.mark.parametrize("solver", ["numpy", "svd"])
+        def test_namesakes(benchmark, solver):
+            def solve(X, y):
+                return lsqbench.solve(X, y, solver)
+            EACH[0].run(benchmark, solve)
         """,
     )
+    write("conftest.py", AS_IF_QUIET)
     command = [sys.executable, "-m", "pytest", "--benchmark-json=a.json", "--benchmark-max-time=0.01"]
-    assert b"1 failed, 2 passed, 1 skipped" in subprocess.run(command, capture_output=True).stdout
+    assert b"2 failed, 4 passed, 1 skipped" in subprocess.run(command, capture_output=True).stdout
     summary = lsqbench.load("a.json").summary.set_index("solver")
     assert summary["digits"]["qr"] > 12 and summary["status"]["<lambda>"] == "wrong"
-    assert cli("report", "a.json").code == 0 and cli("compare", "a.json", "a.json").code == 0
-    content = json.loads(Path("a.json").read_text())
-    content["benchmarks"][-1]["stats"]["median"] *= 3
-    assert cli("compare", "a.json", write("b.json", json.dumps(content))).code == 1
+    assert summary["status"]["keeps"] == "wrong" and summary.index.str.startswith("solve (").sum() == 2
+    assert cli("report", "a.json").code == 0
+    for factor, code in ((1.05, 0), (4, 1)):
+        content = json.loads(Path("a.json").read_text())
+        for entry in content["benchmarks"]:
+            entry["stats"]["median"] *= factor if entry["name"] == "test_unrelated" else 0.97
+        assert cli("compare", "a.json", write("b.json", json.dumps(content))).code == code

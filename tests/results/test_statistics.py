@@ -1,16 +1,20 @@
 """Every statistical claim, by seeded simulation."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 from support import simulated, timed
 
 from lsqbench.results.compare import drifting_time
+from lsqbench.results.evidence import Evidence
 from lsqbench.results.ranking import rows_of, standings
 from lsqbench.results.rows import Case, Status
-from lsqbench.results.statistics import clearly_slower
-from lsqbench.results.verdicts import SequentialTest, Verdict
+from lsqbench.results.sequential import SequentialTest
+from lsqbench.results.statistics import clearly_slower, fisher_chance, welch_chance
+from lsqbench.results.verdicts import Verdict, compare
 
 
 def summaries(random, count, rounds, level=1.0, noise=0.2):
@@ -19,10 +23,49 @@ def summaries(random, count, rounds, level=1.0, noise=0.2):
     return rows_of([simulated(*(timed("s", each, Case("regression", i + 1, 1)) for i, each in enumerate(times)))])
 
 
-@pytest.mark.parametrize("rounds", [2, 4, 5])
+@pytest.mark.parametrize("rounds", [2, 4, 5, 10, 20])
 def test_intervals_cover_the_true_time(rounds):
-    rows = summaries(np.random.default_rng(rounds), 1500, rounds)
-    assert 0.91 < np.mean([row["seconds_low"] < 1 < row["seconds_high"] for row in rows]) < 0.98
+    rows = summaries(np.random.default_rng(rounds), 2000, rounds)
+    assert 0.95 <= np.mean([row["seconds_low"] < 1 < row["seconds_high"] for row in rows]) < 0.995
+
+
+@pytest.mark.parametrize("rounds", [10, 20])
+def test_intervals_cover_the_median_where_processes_come_in_two_speeds(rounds):
+    random = np.random.default_rng(rounds)
+    times = np.exp(random.choice([-0.2, 0.2], (1000, rounds)) + random.normal(0, 0.05, (1000, rounds)))
+    summary = simulated(*(timed(str(index), each) for index, each in enumerate(times))).summary
+    assert ((summary["seconds_low"] < 1) & (summary["seconds_high"] > 1)).mean() >= 0.95
+
+
+def test_the_chances_agree_with_scipy():
+    assert fisher_chance(1, 7, 5, 9) == pytest.approx(stats.fisher_exact([[1, 6], [5, 4]], "less").pvalue)
+    lower, higher = [5.1, 6.0, 5.5], [6.2, 7.5, 6.1, 6.6]
+    expected = stats.ttest_ind(lower, higher, equal_var=False, alternative="less").pvalue
+    assert welch_chance(lower, higher) == pytest.approx(expected)
+
+
+def random_solver(random, digits, spread, failing):
+    rounds = timed("s", [1] * 8)
+    rounds = [replace(each, digits=random.normal(digits, spread)) for each in rounds]
+    failures = [replace(each, status=Status.FAILED) for each in rounds if random.random() < failing]
+    return Evidence.of([each.flat() for each in rounds + failures])
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "least", "most"),
+    [
+        ((6.3, 0.2, 0), (6.3, 0.2, 0), 0, 0.005),
+        ((8, 1, 0), (8, 1, 0), 0, 0.005),
+        ((14, 0, 0.1), (14, 0, 0.1), 0, 0.005),
+        ((14, 0, 0.6), (14, 0, 0.6), 0, 0.005),
+        ((8, 0.3, 0), (6, 0.3, 0), 0.95, 1),
+        ((14, 0, 0), (14, 0, 1), 1, 1),
+    ],
+)
+def test_a_random_solver_regresses_only_beyond_its_own_spread(base, new, least, most):
+    random = np.random.default_rng(0)
+    verdicts = [compare(random_solver(random, *base), random_solver(random, *new), 0.1, None) for _ in range(600)]
+    assert least <= np.mean([each.verdict is Verdict.REGRESSED for each in verdicts]) <= most
 
 
 @pytest.mark.parametrize("rounds", [1, 2, 3, 4, 5, 10])
@@ -99,4 +142,8 @@ def test_saved_runs_allow_for_drift_that_their_rounds_do_not_show():
     def verdicts(new):
         return Counter(drifting_time(a, b, tolerance=1.0, cases=6).verdict for a, b in zip(base, new, strict=True))
 
-    assert verdicts(again)[Verdict.UNCHANGED] >= 990 and verdicts(slow)[Verdict.REGRESSED] >= 990
+    assert (
+        verdicts(again)[Verdict.UNCHANGED] >= 975
+        and verdicts(again)[Verdict.SLOWER] <= 25
+        and verdicts(slow)[Verdict.REGRESSED] >= 990
+    )

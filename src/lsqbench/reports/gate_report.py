@@ -4,14 +4,14 @@ from collections import Counter
 
 from lsqbench.reports.document import Block, Table, Text, capped
 from lsqbench.results import units
-from lsqbench.results.ranking import Row, is_timed
 from lsqbench.results.rows import varying
 from lsqbench.results.verdicts import Comparison, Outcome, SelfCheck, Verdict
 
 
 def headline(outcome: Outcome) -> str:
     counts = Counter(each.verdict for each in outcome.comparisons)
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    words = {verdict: str(verdict) for verdict in Verdict} | {Verdict.SLOWER: "slower, within the tolerance"}
+    tally = ("; " if counts[Verdict.SLOWER] else ", ").join(f"{counts[v]} {words[v]}" for v in Verdict if counts[v])
     if outcome.failed or outcome.passed:
         return f"{'Failed' if outcome.failed else 'Passed'}: {tally}."
     nothing = "no time was compared; " * (not any(each.timing for each in outcome.comparisons))
@@ -28,12 +28,9 @@ def shown_fields(outcome: Outcome) -> tuple[str, ...]:
 
 
 def verdicts(outcome: Outcome) -> list[Block]:
-    def seconds(row: Row | None) -> str:
-        return units.duration(row["seconds"]) if row and is_timed(row) else units.MISSING
-
     shown = shown_fields(outcome)
     rows = [
-        [c.solver, c.case.label(shown), c.verdict, seconds(c.base), seconds(c.new),
+        [c.solver, c.label(shown), c.verdict, *map(units.duration, c.seconds),
          f"{c.timing.ratio:.3f}" if c.timing else "", interval(c), c.reason]
         for c in outcome.worst_first
     ]  # fmt: skip

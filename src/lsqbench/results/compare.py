@@ -1,59 +1,114 @@
 """Verdicts for two saved runs, which drift apart by more than their own rounds show."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from lsqbench.results.ranking import Row, is_timed, rows_of
-from lsqbench.results.rows import Case
+from lsqbench.results.evidence import Evidence
+from lsqbench.results.ranking import Row, grouped, is_timed, rows_of
+from lsqbench.results.rows import Case, Status
 from lsqbench.results.run import Run
 from lsqbench.results.statistics import unpaired
-from lsqbench.results.verdicts import ALPHA, Comparison, Outcome, Timing, Verdict, compare_rows, judge_time
+from lsqbench.results.summary import DISTURBED, without_outdated_skips
+from lsqbench.results.verdicts import (
+    ALPHA,
+    Comparison,
+    Outcome,
+    Timing,
+    Verdict,
+    compare,
+    judge_time,
+    with_stillborn_failing,
+)
 
 DRIFT = 0.12  # the standard deviation of a log ratio between honest reruns, beyond their rounds' noise
 _LONE_ROUND_NOISE = 0.14
 _ONE_SIDED_95 = 0.1
 
 
+@dataclass(frozen=True, eq=False)
+class _Side:
+    evidence: Evidence
+    machine: str
+    software: str
+    timed: Row | None  # the summary of its right answers alone
+
+
 def compare_runs(
     base: Run, new: Run, tolerance: float, any_machine: bool = False, min_digits: float | None = None
 ) -> Outcome:
-    before, after = rows_of([base]), rows_of([new])
-    if min_digits is not None:
-        after = [row | {"min_digits": min_digits} for row in after]
     # Where each run used one thread count, its cases pair up even if the counts differ.
-    by_threads = any(len({row["threads"] for row in rows}) > 1 for rows in (before, after))
+    by_threads = any(run.measurements["threads"].nunique() > 1 for run in (base, new))
 
-    def keyed(rows: list[Row]) -> dict[tuple[str, Case], Row]:
-        return {(r["solver"], r["case"] if by_threads else replace(r["case"], threads=1)): r for r in rows}
+    def key(side: _Side) -> tuple[str, Case]:
+        return side.evidence.solver, side.evidence.case if by_threads else replace(side.evidence.case, threads=1)
 
-    old, now = keyed(before), keyed(after)
+    old, now = grouped(_sides(base), key), grouped(_sides(new, min_digits), key)
     common = old.keys() & now.keys()
     data = [run.description.get("data", {}) for run in (base, new)]
     changed_data = {name for name in data[0].keys() & data[1].keys() if data[0][name] != data[1][name]}
     comparisons = []
-    for key in old | now:
-        pair = old.get(key), now.get(key)
-        if key[1].problem in changed_data:
-            comparisons.append(_unjudged(pair, tolerance, "the runs read different numbers from this file"))
-        elif key not in now and (new.gaps or not common):
-            comparisons.append(_unjudged(pair, tolerance, "not measured in the new run"))
-        else:
-            comparisons.append(_compare(*pair, tolerance, len(common), any_machine))
-    return Outcome(comparisons, base.gaps + new.gaps, incomplete=bool(base.gaps or new.gaps))
+    for solver, case in old | now:
+        pairs = _pairs(old.get((solver, case), []), now.get((solver, case), []))
+        for before, after in pairs:
+            comparison = _compare(before, after, tolerance, len(common), any_machine)
+            if case.problem in changed_data:
+                comparison = _unjudged(comparison, "the runs read different numbers from this file")
+            elif after is None and (new.gaps or not common):
+                comparison = _unjudged(comparison, "not measured in the new run")
+            comparisons.append(replace(comparison, source=_source(before, after, pairs)))
+    return Outcome(with_stillborn_failing(comparisons), base.gaps + new.gaps, incomplete=bool(base.gaps or new.gaps))
 
 
-def _unjudged(pair: tuple[Row | None, Row | None], tolerance: float, reason: str) -> Comparison:
-    blank = compare_rows(*pair, tolerance, None)
-    return replace(blank, verdict=Verdict.INCOMPARABLE, reason=reason, blocks_pass=True)
+def _sides(run: Run, min_digits: float | None = None) -> Iterator[_Side]:
+    def key(row: Row) -> tuple[str, Case, str, str]:
+        return row["solver"], Case.of(row), row["machine"], row["software"]
+
+    table = without_outdated_skips(run.measurements)
+    right = rows_of([Run(run.name, table[table["status"] == Status.OK.value])])
+    timed = {key(row): row for row in right if is_timed(row)}
+    for own, measurements in grouped(table.to_dict("records"), key).items():
+        evidence = Evidence.of(measurements)
+        needed = evidence.min_digits if min_digits is None else min_digits
+        seconds = timed[own]["seconds"] if own in timed else evidence.seconds
+        yield _Side(replace(evidence, min_digits=needed, seconds=seconds), *own[2:], timed.get(own))
 
 
-def _compare(base: Row | None, new: Row | None, tolerance: float, cases: int, any_machine: bool) -> Comparison:
-    if not (base and new and is_timed(base) and is_timed(new)):
-        return compare_rows(base, new, tolerance, None)
-    unlike = [f"{key} {base[key]} against {new[key]}" for key in ("machine", "threads") if base[key] != new[key]]
+Pair = tuple[_Side | None, _Side | None]
+
+
+def _pairs(old: list[_Side], now: list[_Side]) -> list[Pair]:
+    """A run may hold a case several times, from other machines or libraries. Each meets its like, or else all."""
+    if not (old and now):
+        return [*((each, None) for each in old), *((None, each) for each in now)]
+    alike = [(a, b) for a in old for b in now if (a.machine, a.software) == (b.machine, b.software)]
+    matched = {side for pair in alike for side in pair}
+    return [*alike, *((a, b) for a in old for b in now if not (a in matched and b in matched))]
+
+
+def _source(before: _Side | None, after: _Side | None, pairs: list[Pair]) -> str:
+    differing = [f for f in ("machine", "software") if len({getattr(s, f) for p in pairs for s in p if s}) > 1]
+    names = [", ".join(getattr(side, each) for each in differing) for side in (after, before) if side]
+    return " against ".join(filter(None, dict.fromkeys(names))) * (len(pairs) > 1)
+
+
+def _unjudged(comparison: Comparison, reason: str) -> Comparison:
+    return replace(comparison, verdict=Verdict.INCOMPARABLE, reason=reason, timing=None, blocks_pass=True)
+
+
+def _compare(base: _Side | None, new: _Side | None, tolerance: float, cases: int, any_machine: bool) -> Comparison:
+    if not (base and new):
+        return compare(base.evidence if base else None, new.evidence if new else None, tolerance, None)
+    if not (base.timed and new.timed):
+        comparison = compare(base.evidence, new.evidence, tolerance, None)
+        return replace(comparison, reason=comparison.reason or DISTURBED)
+    before, after = base.timed, new.timed
+    unlike = [
+        f"{key} {before[key]} against {after[key]}" for key in ("machine", "threads") if before[key] != after[key]
+    ]
     if not unlike or any_machine:
-        return compare_rows(base, new, tolerance, drifting_time(base, new, tolerance, cases))
+        return compare(base.evidence, new.evidence, tolerance, drifting_time(before, after, tolerance, cases))
     # More threads take more workspace, so only status and accuracy can be judged.
-    comparison = compare_rows(base | {"peak_bytes": float("nan")}, new, tolerance, None)
+    comparison = compare(replace(base.evidence, peaks=[]), new.evidence, tolerance, None)
     return replace(comparison, reason=comparison.reason or f"{unlike[0]}; --any-machine compares the times anyway")
 
 

@@ -19,7 +19,8 @@ class Status(StrEnum):
     CRASHED = "crashed"
 
 
-TIMED = (Status.OK, Status.WRONG)
+NOT_LOADED = "cannot be loaded: "  # opens the note of a solver whose import failed
+ANSWERED = (Status.OK, Status.WRONG)  # such a row has no time only if other work took the cores
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def varying(cases: list[Case]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Measurement:
-    """One timed sample, or one failure."""
+    """One timed sample, one failure, or the answer of a round in which every sample was disturbed."""
 
     solver: str
     case: Case

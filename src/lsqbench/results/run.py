@@ -10,7 +10,7 @@ import pandas as pd
 
 from lsqbench.errors import InputError
 from lsqbench.results.csv_files import read_rows, reject
-from lsqbench.results.rows import COLUMNS, TEXT_COLUMNS, TIMED, Measurement, Status
+from lsqbench.results.rows import COLUMNS, TEXT_COLUMNS, Measurement, Status
 from lsqbench.results.summary import summarise
 
 FORMAT_VERSION = 1
@@ -52,7 +52,7 @@ def read_run(path: Path) -> Run:
         raise InputError(f"{folder} is not a saved run: it has no {MEASUREMENTS}.")
     table = read_rows(file, COLUMNS, TEXT_COLUMNS)
     reject(file, table["status"], ~table["status"].isin(list(Status)))
-    reject(file, table["seconds"], table["status"].isin(TIMED) & ~table["seconds"].between(1e-12, 1e12))
+    reject(file, table["seconds"], table["seconds"].notna() & ~table["seconds"].between(1e-12, 1e12))
     for name in _WHOLE_NUMBERS:
         reject(file, table[name], ~(table[name] >= 0))
     name = folder.resolve().name if file.name == MEASUREMENTS else file.stem

@@ -1,6 +1,7 @@
 """Writing a run so that nothing measured is lost, and nothing saved is overwritten."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -31,19 +32,41 @@ _IDENTITY = {"sweep": "sweep", "environment": "environment", "sources": "solver 
 class Destination:
     results: Path
     reports: Path
+    numbered_from: str | None = None  # the default name, where a free number was chosen for it
 
     @classmethod
     def choose(cls, default: str, name: str | None, out: Path | None, resume: bool = False) -> "Destination":
         """Without `name` or `out`, runs are numbered: quick, quick-2, ... and the last is resumed."""
         if out is not None:
             return cls(out, out)
+        numbered_from = None if name is not None or resume else default
         if name is None:
             names = (default if number == 1 else f"{default}-{number}" for number in count(1))
-            taken = list(takewhile(lambda each: Path("results", each).exists(), names))
+            taken = list(takewhile(lambda each: os.path.lexists(Path("results", each)), names))
             name = default if not taken else taken[-1] if resume else f"{default}-{len(taken) + 1}"
         if Path(name).name != name or name in ("", ".."):
             raise InputError(f'--name "{name}" must be a plain name; use --out for a folder.')
-        return cls(Path("results", name), Path("reports", name))
+        return cls(Path("results", name), Path("reports", name), numbered_from)
+
+    @contextmanager
+    def claimed(self) -> Iterator["Destination"]:
+        """This one or, where another run has just taken its number, the next. Left unused, it is given back."""
+        if self.numbered_from is None:
+            yield self
+            return
+        own, made = self, [folder for folder in [self.results.parent] if not folder.exists()]
+        while True:
+            own.results.parent.mkdir(exist_ok=True)
+            with suppress(FileExistsError):
+                own.results.mkdir()
+                break
+            own = self.choose(self.numbered_from, None, None)
+        try:
+            yield own
+        finally:
+            with suppress(OSError):  # only an empty folder can be removed
+                for folder in [own.results, *made]:
+                    folder.rmdir()
 
 
 class Store:
@@ -63,13 +86,19 @@ class Store:
         if new := [pool for pool in pools if pool not in known]:
             self.describe(thread_pools=known + new)
 
+    def add_samples(self, taken: int, disturbed: int) -> None:
+        """Saved with the next description."""
+        for key, more in (("samples", taken), ("disturbed_samples", disturbed)):
+            self.description[key] = self.description.get(key, 0) + more
+
     def read(self) -> Run:
         return read_run(self.folder)
 
 
-def require_free(folder: Path) -> None:
+def require_free(folder: Path, resumable: bool = True) -> None:
     if (folder / MEASUREMENTS).exists() or (folder / DESCRIPTION).exists() or (folder / SUMMARY).exists():
-        raise InputError(f"{folder} already holds a run. Choose another --out or --name, or use --resume.")
+        advice = "Choose another --out or --name, or " + ("use --resume." if resumable else "remove that folder.")
+        raise InputError(f"{folder} already holds a run. {advice}")
 
 
 @contextmanager
@@ -99,6 +128,7 @@ def open_store(folder: Path, description: dict[str, Any], resume: bool = False) 
             yield store
         except BaseException:
             with suppress(OSError):  # the disk may be full; the measurements are what matters
+                store.describe()
                 write_table(folder / SUMMARY, store.read().summary)
             raise
         run = store.read()

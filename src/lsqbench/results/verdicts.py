@@ -1,17 +1,20 @@
 """The one policy for whether a solver got worse, shared by the live gate and by saved runs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from math import exp, inf, log1p
+from math import exp, inf, isclose, log1p
 
 from lsqbench.results import units
-from lsqbench.results.ranking import Row, is_timed
-from lsqbench.results.rows import Case, Status
-from lsqbench.results.statistics import Estimate, paired
+from lsqbench.results.evidence import Evidence
+from lsqbench.results.ranking import grouped
+from lsqbench.results.rows import NOT_LOADED, Case, Status
+from lsqbench.results.statistics import Estimate, fisher_chance, welch_chance
 
 ALPHA = 0.05  # for all the intervals of one gate together
-FIRST_LOOK = 8
-_LOOK_GROWTH = 1.5
+_PROOF = 0.001  # the chance below which a loss of accuracy or reliability is no accident
+_RARE = 0.2  # of the rounds
+_NOTABLE = 0.1  # a slowdown this large is named, whatever the tolerance
+_SAME_FIT = 1e-12
 _MEMORY_FACTOR, _MEMORY_BYTES = 1.25, 3e6
 
 
@@ -21,6 +24,7 @@ class Verdict(StrEnum):
     REGRESSED = "regressed"
     INCONCLUSIVE = "inconclusive"
     INCOMPARABLE = "incomparable"
+    SLOWER = "slower"  # but within the tolerance
     UNCHANGED = "unchanged"
     IMPROVED = "improved"
 
@@ -52,49 +56,11 @@ def judge_time(estimate: Estimate, tolerance: float, alpha: float) -> Timing:
         verdict = Verdict.REGRESSED
     elif high < -half:
         verdict = Verdict.IMPROVED
+    elif high >= log1p(tolerance):
+        verdict = Verdict.INCONCLUSIVE
     else:
-        verdict = Verdict.UNCHANGED if high < log1p(tolerance) else Verdict.INCONCLUSIVE
+        verdict = Verdict.SLOWER if low > log1p(_NOTABLE) else Verdict.UNCHANGED
     return Timing(verdict, exp(estimate.centre), exp(low), exp(high) if margin < 50 else inf)
-
-
-@dataclass
-class SequentialTest:
-    """Takes the log ratios of each pair of processes, and looks at them at growing intervals.
-
-    Look k spends 1/(k(k+1)) of this case's share of ALPHA, so any number of looks keeps to it. The
-    upper tails of the two intervals together make up that share.
-    """
-
-    tolerance: float
-    cases: int
-    next_look: int = FIRST_LOOK
-    _typical: list[float] = field(default_factory=list)
-    _total: list[float] = field(default_factory=list)
-    _look: int = 1
-    _decision: Timing | None = None
-
-    @property
-    def is_open(self) -> bool:
-        return self._decision is None
-
-    def add(self, typical: float, total: float) -> None:
-        self._typical.append(typical)
-        self._total.append(total)
-        if len(self._typical) >= self.next_look:
-            if (timing := self.result()).verdict is not Verdict.INCONCLUSIVE:
-                self._decision = timing
-            self._look, self.next_look = self._look + 1, round(self.next_look * _LOOK_GROWTH)
-
-    def result(self) -> Timing:
-        if self._decision:
-            return self._decision
-        alpha = ALPHA / self.cases / (self._look * (self._look + 1))
-        typical, total = (judge_time(paired(each), self.tolerance, alpha) for each in (self._typical, self._total))
-        # The total is the noisier, but it alone shows a slowdown that spares most turns.
-        if total.ratio > 1 + self.tolerance / 2 and total.verdict.order < typical.verdict.order:
-            hidden = typical.verdict is not Verdict.INCONCLUSIVE
-            return replace(total, cause="slower in some of its calls") if hidden else total
-        return typical
 
 
 @dataclass(frozen=True)
@@ -105,44 +71,117 @@ class Comparison:
     tolerance: float
     reason: str = ""
     timing: Timing | None = None
-    base: Row | None = None
-    new: Row | None = None
+    base: Evidence | None = None
+    new: Evidence | None = None
     blocks_pass: bool = False  # it should have been compared, and could not be
+    source: str = ""  # tells apart several comparisons of one solver and case
+
+    def label(self, shown: tuple[str, ...]) -> str:
+        return self.case.label(shown) + f" [{self.source}]" * bool(self.source)
+
+    @property
+    def seconds(self) -> tuple[float | None, float | None]:
+        """The new time is at the base's speed of the machine, so that the two agree with their ratio."""
+        base, new = (side.seconds if side else None for side in (self.base, self.new))
+        return base, (base and base * self.timing.ratio) if self.timing else new
 
 
-def compare_rows(base: Row | None, new: Row | None, tolerance: float, timing: Timing | None) -> Comparison:
+Finding = tuple[Verdict, str] | None
+
+
+def compare(base: Evidence | None, new: Evidence | None, tolerance: float, timing: Timing | None) -> Comparison:
     """Status, accuracy and memory come first: no gain in speed makes up for them."""
     either = new or base
     assert either
-    blank = Comparison(either["solver"], either["case"], Verdict.INCOMPARABLE, tolerance, "", timing, base, new)
-    if reason := _loss(base, new):
-        return replace(blank, verdict=Verdict.REGRESSED, reason=reason)
+    blank = Comparison(either.solver, either.case, Verdict.INCOMPARABLE, tolerance, "", None, base, new)
     if base is None or new is None:
-        return replace(blank, reason="new" if base is None else f"gone, but it was {base['status']}")
-    if base["status"] != Status.OK:
-        fixed = new["status"] == Status.OK and base["status"] != Status.SKIPPED
-        reason = f"{base['status']} in the base: {base['note']}"
-        return replace(blank, verdict=Verdict.IMPROVED if fixed else Verdict.INCOMPARABLE, reason=reason, timing=None)
-    if timing is None:
-        return replace(blank, blocks_pass=True)
-    return replace(blank, verdict=timing.verdict, reason=timing.cause * (timing.verdict is Verdict.REGRESSED))
+        if base and base.best:
+            return replace(blank, verdict=Verdict.REGRESSED, reason="the case has vanished")
+        return replace(blank, reason=f"gone, but it was {base.status}" if base else f"new{_trouble(either)}")
+    if not base.is_ever_right:
+        return _without_a_base(blank, base, new)
+    findings = [finding for check in (_reliability, _accuracy, _memory) if (finding := check(base, new))]
+    if timing:
+        causes = {Verdict.REGRESSED: timing.cause, Verdict.SLOWER: "within the tolerance"}
+        findings.append((timing.verdict, causes.get(timing.verdict, _trouble(new).removeprefix("; "))))
+    verdict, reason = min(findings, key=lambda each: each[0].order, default=(Verdict.INCOMPARABLE, ""))
+    return replace(blank, verdict=verdict, reason=reason, timing=timing, blocks_pass=verdict is Verdict.INCOMPARABLE)
 
 
-def _loss(base: Row | None, new: Row | None) -> str:
-    if base is None or not is_timed(base):
-        return ""
-    if new is None:
-        return "the case has vanished"
-    if new["status"] not in (Status.OK, base["status"]):
-        return f"now {new['status']}: {new['note']}"
-    if base["status"] != Status.OK:
-        return ""
-    before, after = base["digits"], new["digits"]
-    if after < before - 1 or after < new["min_digits"] <= before:
-        return f"accuracy fell from {units.digits(before)} to {units.digits(after)} digits"
-    if new["peak_bytes"] > max(_MEMORY_FACTOR * base["peak_bytes"], base["peak_bytes"] + _MEMORY_BYTES):
-        return f"memory rose from {units.size(base['peak_bytes'])} to {units.size(new['peak_bytes'])}"
-    return ""
+def with_stillborn_failing(comparisons: list[Comparison]) -> list[Comparison]:
+    """A new solver has no base to fall behind, but one that fails on every case is no pass."""
+
+    def is_stillborn(own: list[Comparison]) -> bool:
+        is_new = all(each.base is None or each.base.status is Status.SKIPPED for each in own)
+        return is_new and not any(each.new and each.new.is_ever_right for each in own)
+
+    stillborn = {solver for solver, own in grouped(comparisons, lambda c: c.solver).items() if is_stillborn(own)}
+    return [
+        replace(each, verdict=Verdict.REGRESSED, reason=f"new, and right on no case{_trouble(each.new)}")
+        if each.solver in stillborn and each.new and each.new.status is not Status.SKIPPED
+        else each
+        for each in comparisons
+    ]
+
+
+def _trouble(side: Evidence) -> str:
+    return f"; {side.status}: {side.note}" * (side.status is not Status.OK)
+
+
+def _without_a_base(blank: Comparison, base: Evidence, new: Evidence) -> Comparison:
+    if base.is_unloadable:
+        advice = "If it needs files that git does not hold, build it in a folder and give --base DIR"
+        return replace(
+            blank, reason=f"the base {NOT_LOADED}{base.note.removeprefix(NOT_LOADED)}. {advice}", blocks_pass=True
+        )
+    if finding := _reliability(base, new):
+        return replace(blank, verdict=finding[0], reason=finding[1])
+    mended = new.status is Status.OK and base.status is not Status.SKIPPED
+    reason = f"{base.status} in the base: {base.note}"
+    if (new.status, new.note) != (base.status, base.note):
+        reason += _trouble(new).replace("; ", "; now ", 1)
+    return replace(blank, verdict=Verdict.IMPROVED if mended else Verdict.INCOMPARABLE, reason=reason)
+
+
+def _reliability(base: Evidence, new: Evidence) -> Finding:
+    """Whether more of the new side's rounds fall short of the base's best than chance allows."""
+    (before, of_base), (after, of_new) = ((side.rounds_below(base.best), len(side.grades)) for side in (base, new))
+    chance = fisher_chance(before, of_base, after, of_new)
+    what = f"{new.status}: {new.note}"
+    if chance < _PROOF or (after == of_new and before <= _RARE * of_base):
+        return Verdict.REGRESSED, f"now {what}"
+    if chance < ALPHA or after > before == 0:
+        return Verdict.INCONCLUSIVE, f"in {after} of {of_new} rounds, against {before} in the base, {what}"
+    return None
+
+
+def _accuracy(base: Evidence, new: Evidence) -> Finding:
+    if not new.is_ever_right or not (base.case.samples or base.digits):  # a plain benchmark has no accuracy
+        return None
+    if not (base.digits and new.digits):
+        if base.digits == new.digits and base.mse is not None and isclose(base.mse, new.mse or 0, rel_tol=_SAME_FIT):
+            return None
+        sides = "either side" if base.digits == new.digits else "the new side" if base.digits else "the base"
+        return Verdict.INCOMPARABLE, f"accuracy is not known on {sides}, and the answers differ; use an easier case"
+    before, after = min(base.digits), min(new.digits)
+    if not (after < before - 1 or after < (new.min_digits or 0) <= before):
+        return None
+    fall = f"from {units.digits(before)} to {units.digits(after)} digits"
+    if welch_chance(new.digits, base.digits) < _PROOF:
+        return Verdict.REGRESSED, f"accuracy fell {fall}"
+    if before - after > 2 * (max(base.digits) - before):  # further than the base's own rounds stray
+        return Verdict.INCONCLUSIVE, f"accuracy fell {fall} in its worst round"
+    return None
+
+
+def memory_rose(before: float, after: float) -> bool:
+    return after > max(_MEMORY_FACTOR * before, before + _MEMORY_BYTES)
+
+
+def _memory(base: Evidence, new: Evidence) -> Finding:
+    if base.peaks and new.peaks and memory_rose(max(base.peaks), min(new.peaks)):
+        return Verdict.REGRESSED, f"memory rose from {units.size(max(base.peaks))} to {units.size(min(new.peaks))}"
+    return None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from lsqbench.results.csv_files import one_line
 _PIPED_WIDTH = 120
 _COLOURS = {
     **dict.fromkeys(["wrong", "failed", "timeout", "crashed", "regressed"], "red"),
-    "inconclusive": "yellow", "improved": "green", "skipped": "dim",
+    "inconclusive": "yellow", "slower": "yellow", "improved": "green", "skipped": "dim",
 }  # fmt: skip
 
 

@@ -8,6 +8,7 @@ _MOST_ROWS = 40
 _LOOKS = {
     Verdict.REGRESSED: ("#D55E00", "X"), Verdict.INCONCLUSIVE: ("#E69F00", "D"),
     Verdict.UNCHANGED: ("#555555", "o"), Verdict.IMPROVED: ("#0072B2", "s"),
+    Verdict.SLOWER: ("#CC79A7", "^"), Verdict.INCOMPARABLE: ("#999999", "v"),
 }  # fmt: skip
 
 
@@ -32,5 +33,5 @@ def ratios(comparisons: list[Comparison], shown: tuple[str, ...]) -> Picture | N
         step = (high / low) ** (1 / 6)
         ticks = [round(step**power, 2 if step < 1.3 else 1) for power in range(-7, 8)]
         log_axis(axes.xaxis, "new time / base time", lambda v: f"{v:g}", [t for t in ticks if low < t < high])
-        axes.set_yticks(range(len(timed)), [f"{short(c.solver)}, {short(c.case.label(shown), 36)}" for c, _ in timed])
+        axes.set_yticks(range(len(timed)), [f"{short(c.solver)}, {short(c.label(shown), 36)}" for c, _ in timed])
         return figure.picture("ratios", "New time over base time, the worst first. Right of 1 is slower.")

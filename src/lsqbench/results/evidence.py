@@ -1,0 +1,65 @@
+"""All that one side measured of one solver on one case, round by round.
+
+A summary keeps only the worst of the rounds. A verdict needs their spread, since a solver may be random.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from lsqbench.results.ranking import grouped
+from lsqbench.results.rows import NOT_LOADED, Case, Status
+from lsqbench.results.units import known
+
+_GRADES = {Status.OK: 2, Status.WRONG: 1}  # anything else is no answer at all
+_SOMETHING_MISSING = (NOT_LOADED, "ImportError", "ModuleNotFoundError", "FileNotFoundError", "OSError")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    solver: str
+    case: Case
+    status: Status  # the worst
+    note: str
+    best: int  # the grade of its best answer
+    grades: list[int]  # of each round's worst
+    digits: list[float]  # of each round with an `ok` answer; empty where any is unknown
+    min_digits: float | None
+    mse: float | None
+    peaks: list[float]
+    seconds: float | None
+
+    @classmethod
+    def of(cls, measurements: Sequence[Mapping[str, Any]]) -> "Evidence":
+        rows = [row for row in measurements if row["status"] != Status.SKIPPED] or measurements
+        worst = max(rows, key=lambda row: list(Status).index(row["status"]))
+        right = [row for row in rows if row["status"] == Status.OK]
+        rounds = grouped(rows, lambda row: row["round"]).values()
+        scored = grouped(right, lambda row: row["round"]).values() if all(known(r["digits"]) for r in right) else []
+        times = [row["seconds"] for row in rows if known(row["seconds"])]
+        return cls(
+            worst["solver"],
+            Case.of(worst),
+            Status(worst["status"]),
+            worst["note"],
+            best=max(_GRADES.get(row["status"], 0) for row in rows),
+            grades=[min(_GRADES.get(row["status"], 0) for row in each) for each in rounds],
+            digits=[min(row["digits"] for row in each) for each in scored],
+            min_digits=worst["min_digits"] if known(worst["min_digits"]) else None,
+            mse=max((row["mse"] for row in right if known(row["mse"])), default=None),
+            peaks=[row["peak_bytes"] for row in right if known(row["peak_bytes"])],
+            seconds=median(times) if times else None,
+        )
+
+    @property
+    def is_ever_right(self) -> bool:
+        return self.best == _GRADES[Status.OK]
+
+    @property
+    def is_unloadable(self) -> bool:
+        """It never ran for want of a file, which says nothing about its code."""
+        return not self.best and self.note.startswith(_SOMETHING_MISSING)
+
+    def rounds_below(self, grade: int) -> int:
+        return sum(each < grade for each in self.grades)

@@ -1,0 +1,50 @@
+"""A verdict on time from pairs of processes, as soon as there are enough of them."""
+
+from dataclasses import dataclass, field, replace
+
+from lsqbench.results.statistics import paired
+from lsqbench.results.verdicts import ALPHA, Timing, Verdict, judge_time
+
+FIRST_LOOK = 8
+_LOOK_GROWTH = 1.5
+
+
+@dataclass
+class SequentialTest:
+    """Takes the log ratios of each pair of processes, and looks at them at growing intervals.
+
+    Look k spends 1/(k(k+1)) of this case's share of ALPHA, so any number of looks keeps to it. The
+    upper tails of the two intervals together make up that share.
+    """
+
+    tolerance: float
+    cases: int
+    next_look: int = FIRST_LOOK
+    _typical: list[float] = field(default_factory=list)
+    _total: list[float] = field(default_factory=list)
+    _look: int = 1
+    _decision: Timing | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._decision is None
+
+    def add(self, typical: float, total: float) -> None:
+        self._typical.append(typical)
+        self._total.append(total)
+        if self.is_open and len(self._typical) >= self.next_look:
+            if (timing := self._judged()).verdict is not Verdict.INCONCLUSIVE:
+                self._decision = timing
+            self._look, self.next_look = self._look + 1, round(self.next_look * _LOOK_GROWTH)
+
+    def result(self) -> Timing | None:
+        return self._decision or (self._judged() if self._typical else None)
+
+    def _judged(self) -> Timing:
+        alpha = ALPHA / self.cases / (self._look * (self._look + 1))
+        typical, total = (judge_time(paired(each), self.tolerance, alpha) for each in (self._typical, self._total))
+        # The total is the noisier, but it alone shows a slowdown that spares most turns.
+        if total.ratio > 1 + self.tolerance / 2 and total.verdict.order < typical.verdict.order:
+            hidden = typical.verdict is not Verdict.INCONCLUSIVE
+            return replace(total, cause="slower in some of its calls") if hidden else total
+        return typical
