@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from support import PROJECT
 
+from lsqbench.bench import machine
+from lsqbench.bench.timing import disturbance
 from lsqbench.cli.app import app
 
 
@@ -16,6 +18,14 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def as_if_quiet(request, monkeypatch):
+    """The suite must pass on a busy machine, so only the tests marked `real_load` notice other work."""
+    if not request.node.get_closest_marker("real_load"):
+        monkeypatch.setattr(disturbance, "condition_of", lambda *_: disturbance.Condition.CLEAN)
+        monkeypatch.setattr("lsqbench.bench.plan.free_cores", machine.cores)
 
 
 @pytest.fixture(scope="session")

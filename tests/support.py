@@ -13,13 +13,15 @@ PROJECT = Path(__file__).parents[1]
 CASE = Case("regression", 1000, 10)
 TINY = {"samples": 60, "features": 3, "repeats": 1, "sample_seconds": 0.001, "threads": 1}
 TINY_OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in TINY.items()]
+# What conftest.py does for the test's own process, for one that it starts.
+AS_IF_QUIET = "from lsqbench.bench.timing import disturbance as d; d.condition_of = lambda *_: d.Condition.CLEAN\n"
 GOOD_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X, y)[0]\n"
 
 
 def timed(solver, rounds, case=CASE, **fields):
     """One measurement for each round's time."""
     fields = {"digits": 14.0, "min_digits": 6.0, "peak_bytes": 10**6, "machine": "cpu"} | fields
-    return [Measurement(solver, case, round=i, loops=1, seconds=float(s), **fields) for i, s in enumerate(rounds)]
+    return [Measurement(solver, case, round=i, loops=1, seconds=s and float(s), **fields) for i, s in enumerate(rounds)]
 
 
 def simulated(*groups, name="simulated"):
@@ -40,7 +42,7 @@ def saved(folder, *groups):
 
 def measure(out="out", resume=False, shard=None, scheduler=None, **options):
     """A real run without its report."""
-    return Job.of(None, TINY | options, Path(out), None, resume, shard, scheduler).measure()
+    return Job.of(None, TINY | options, Path(out), None, resume, shard, scheduler).measure(Path(out))
 
 
 def by_solver(run):

@@ -1,20 +1,22 @@
 """`lsqbench.run` and `lsqbench.load`: measuring, saving and reporting, put together."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from lsqbench.bench import cluster
-from lsqbench.bench.description import describe
+from lsqbench.bench.description import describe, saved_threads
+from lsqbench.bench.machine import quota_cores
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.preflight import require_solvers
 from lsqbench.bench.runner import Progress, Runner, history_of, no_progress
 from lsqbench.bench.shards import parse_shard, shard_of
 from lsqbench.bench.sweep import make_sweep
+from lsqbench.bench.tables.remarks import warn
 from lsqbench.reports.run_report import write_run_report
 from lsqbench.results.loading import load_run
-from lsqbench.results.rows import Case
 from lsqbench.results.run import Run
 from lsqbench.results.store import Destination, open_store
 
@@ -33,8 +35,11 @@ def run(
 ) -> Run:
     """Run a sweep, save it and write its report. The options are those of `lsqbench run`."""
     job = Job.of(Path(sweep) if sweep else None, options, Path(out) if out else None, name, resume, shard, scheduler)
-    result = job.measure()
-    write_run_report([result], job.destination.reports)
+    for dataset in job.plan.datasets.values():
+        warn(dataset.remarks[1:])
+    with job.destination.claimed() as destination:
+        result = job.measure(destination.results)
+    write_run_report([result], destination.reports)
     return result
 
 
@@ -64,30 +69,33 @@ class Job:
         shard: str | None,
         scheduler: str | None,
     ) -> "Job":
-        plan = Plan.of(make_sweep(file, options), remote=scheduler is not None)
-        description, default_name = describe(plan), plan.sweep.name
-        if shard is not None:
-            index, total = description["sweep"]["shard"] = parse_shard(shard)
-            plan, default_name = shard_of(plan, index, total), f"{default_name}-shard-{index}of{total}"
+        sweep, part = make_sweep(file, options), parse_shard(shard) if shard is not None else None
+        destination = Destination.choose(
+            sweep.name + (f"-shard-{part[0]}of{part[1]}" if part else ""), name, out, resume
+        )
+        threads = saved_threads(destination.results, sweep) if resume else None
+        if part or scheduler:  # shards must agree, and this machine's load says nothing of a cluster's
+            threads = threads or quota_cores()
+        plan = Plan.of(sweep, threads, remote=scheduler is not None)
+        description = describe(plan)
+        if part:
+            plan, description["sweep"]["shard"] = shard_of(plan, *part), part
         if scheduler is not None:  # this machine times nothing; each row describes the one that did
             description["environment"] = {
                 "machine": "a cluster",
                 "lsqbench": description["environment"].get("lsqbench"),
             }
-        return cls(plan, Destination.choose(default_name, name, out, resume), description, resume, scheduler)
+        return cls(plan, destination, description, resume, scheduler)
 
-    def measure(self, progress: Progress = no_progress) -> Run:
-        sweep, folder = self.plan.sweep, self.destination.results
-        require_solvers(sweep.solvers, sweep.timeout)
-        if self.scheduler is None:
-            with open_store(folder, self.description, self.resume) as store:
-                Runner(self.plan, store, history_of(store.read().measurements), progress).run()
-        else:
-            with (
-                cluster.connect(self.scheduler) as client,
-                open_store(folder, self.description, self.resume) as store,
-            ):
-                done = {Case.of(row) for row in store.read().summary.to_dict("records")}
-                rest = self.plan.only([case for case in self.plan.cases if case not in done])
-                cluster.measure_on(client, rest, store, progress)
+    def measure(self, folder: Path, progress: Progress = no_progress) -> Run:
+        require_solvers(self.plan.sweep)
+        with (
+            nullcontext() if self.scheduler is None else cluster.connect(self.scheduler) as client,
+            open_store(folder, self.description, self.resume) as store,
+        ):
+            history = history_of(store.read().measurements)
+            if client is None:
+                Runner(self.plan, store, history, progress).run()
+            else:
+                cluster.measure_on(client, self.plan, store, history, progress)
         return store.read()

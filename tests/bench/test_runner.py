@@ -1,17 +1,25 @@
-import json
 import os
+import re
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import psutil
 import pytest
-from support import GOOD_SOLVER, TINY_OPTIONS, by_solver, measure, wait_until
+from support import AS_IF_QUIET, GOOD_SOLVER, TINY, TINY_OPTIONS, by_solver, measure, wait_until
 
 import lsqbench
 from lsqbench.bench.machine import cores
+from lsqbench.bench.problems.dataset import ordinary
+from lsqbench.bench.problems.families import generate
+from lsqbench.bench.timing.worker.calls import Calls
+from lsqbench.bench.timing.worker.inputs import Inputs
 from lsqbench.results.ranking import rows_of, standings
+from lsqbench.results.rows import Case
+from lsqbench.solvers.front import function_named
+from lsqbench.solvers.registry import BACKENDS
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
@@ -40,6 +48,19 @@ ROGUES = """
     def tires(X, y):
         calls.append(1)
         return good(X, y) * (len(calls) < 3)
+    def lapses(X, y):
+        calls.append(1)
+        return good(X, y) * (len(calls) != 4)
+    kept = {}
+    def keeps_answer(X, y):
+        if id(X) not in kept: kept[id(X)] = good(X, y)
+        return kept[id(X)]
+    def keeps_factor(X, y):
+        if X.shape not in kept: kept[X.shape] = np.linalg.inv(X.T @ X)
+        return kept[X.shape] @ (X.T @ y)
+    def reuses_buffer(X, y):
+        kept.setdefault(0, np.empty(X.shape[1]))[:] = good(X, y)
+        return kept[0]
     def sabotages(X, y):
         beta, np.linalg.lstsq = np.linalg.pinv(X) @ y, None
         return beta
@@ -73,6 +94,10 @@ EXPECTED = {
     "prints": ("ok", "prints output"),
     "overwrites": ("failed", "changed its input X"),
     "tires": ("wrong", "misses"),
+    "lapses": ("wrong", "misses"),
+    "keeps_answer": ("failed", "keep something between calls"),
+    "keeps_factor": ("failed", "keep something between calls"),
+    "reuses_buffer": ("ok", ""),
     "sabotages": ("ok", ""),
 }
 
@@ -88,9 +113,39 @@ def test_each_misbehaving_solver_gets_its_status_and_harms_no_other(write):
         "numpy",
         "good",
         "prints",
+        "reuses_buffer",
         "sabotages",
     }
-    assert not [child for child in psutil.Process().children(recursive=True) if "worker.py" in str(child.cmdline())]
+    assert not [child for child in psutil.Process().children(recursive=True) if "__main__.py" in str(child.cmdline())]
+
+
+def test_a_warm_start_saves_no_iterations(write):
+    write(
+        "warm.py",
+        """
+        import numpy as np
+        last = 0.0
+        def solve(X, y):
+            global last
+            inverse, steps = np.linalg.pinv(X), 0
+            while np.abs(step := inverse @ y - last).max() > 1e-9:
+                last, steps = last + step / 2, steps + 1
+            with open("steps", "a") as file: print(steps, file=file)
+            return last
+        """,
+    )
+    assert by_solver(measure(solvers="warm.py:solve", features=40))["solve"]["digits"] > 9
+    cold, *later = map(int, Path("steps").read_text().split())
+    assert len(later) > 3 and min(later) >= cold
+
+
+@pytest.mark.filterwarnings("ignore:The design matrix")
+def test_new_signs_change_no_built_in_solvers_rounding():
+    X, y = ordinary(generate(Case("scaled", 200, 30)))
+    for name in [name for name in BACKENDS if name not in ("closed-form", "cg", "sgd")]:
+        calls = Calls(function_named(name), Inputs(X.copy(), y.copy()))
+        calls.loop(20)
+        assert len(calls.new_answers()) == 1, name
 
 
 def test_exhausting_memory_is_stopped(write):
@@ -132,6 +187,12 @@ def test_thread_limits_are_applied_verified_and_recorded(write):
     assert list(greedy["status"]) == ["failed", "ok"] and "2 threads, not 1" in greedy["note"].iloc[0]
 
 
+@pytest.mark.skipif(cores() < 2, reason="needs two cores")
+def test_a_pool_below_the_limit_is_no_fault(write):
+    write("modest.py", GOOD_SOLVER + "import threadpoolctl\nthreadpoolctl.threadpool_limits(1)\n")
+    assert by_solver(measure(solvers="modest.py:solve", threads=2))["solve"]["status"] == "ok"
+
+
 def test_rounds_are_fresh_processes_in_random_order(write):
     write("logs.py", GOOD_SOLVER + "import os\nopen('pids', 'a').write(f'{os.getpid()}\\n')\n")
     run = measure(solvers="logs.py:solve,numpy,pinv,inverse", repeats=3, features="1,2,3")
@@ -162,18 +223,24 @@ def test_a_solver_that_does_not_exist_is_refused_before_anything_is_written(writ
     assert not Path("out").exists()
 
 
-def test_run_json_names_no_path_or_host(write):
-    file = write("mine.py", GOOD_SOLVER).resolve()
-    measure(
-        solvers=f"{file}:solve",
-        data=write("t.csv", "x,y\n1,2\n2,5\n3,5\n").resolve(),
-        target="y",
-        samples=3,
-        features=1,
-    )
-    text = Path("out/run.json").read_text()
-    assert str(Path.cwd()) not in text and str(Path.home()) not in text and sys.prefix not in text
-    assert json.loads(text)["format_version"] == 1
+def test_no_saved_file_names_a_path_or_the_host(write, monkeypatch, tmp_path):
+    warns = GOOD_SOLVER.replace("    return", "    __import__('warnings').warn(f'see {__file__}')\n    return")
+    files = [write(name, warns).resolve() for name in ("my work/mine.py", "private one/a/s.py", "private one/b/s.py")]
+    files.append(write("private one/bad.py", "open(__file__ + '.gone')").resolve())
+    data = write("t.csv", "x,y\n1,2\n2,5\n3,5\n").resolve()
+    monkeypatch.chdir("my work")
+    solvers = [f"{file}:solve" for file in files]
+    run = lsqbench.run(**TINY | {"samples": 3, "features": 1}, solvers=solvers, data=data, target="y", out="out")
+    assert dict(run.summary[["solver", "note"]].to_numpy()) == {
+        "mine.py:solve": "warned: see ./mine.py",
+        "a/s.py:solve": "warned: see …/s.py",
+        "b/s.py:solve": "warned: see …/s.py",
+        "bad.py:solve": "cannot be loaded: FileNotFoundError: [Errno 2] No such file or directory: '…/bad.py.gone'",
+    }
+    for file in (file for file in Path("out").iterdir() if file.suffix != ".png"):
+        text = re.sub(r"base64,[^\"]+", "", file.read_text(encoding="utf-8"))
+        assert not [each for each in (str(tmp_path.parent), "private one", sys.prefix) if each in text], file
+        assert not re.search(rf"(?<![\w-]){re.escape(socket.gethostname())}(?![\w-])", text), file
 
 
 def test_resume_refuses_anything_different(write, monkeypatch):
@@ -196,7 +263,15 @@ def test_resume_refuses_anything_different(write, monkeypatch):
 
 
 def start(*options, **how):
-    command = [sys.executable, "-m", "lsqbench", "run", *TINY_OPTIONS, "--out=out", *options]
+    command = [
+        sys.executable,
+        "-c",
+        f"{AS_IF_QUIET}import lsqbench.__main__",
+        "run",
+        *TINY_OPTIONS,
+        "--out=out",
+        *options,
+    ]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **how)
 
 

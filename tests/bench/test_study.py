@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 from support import TINY
@@ -12,7 +11,7 @@ from lsqbench.results.study import read_lesson
 
 def small_study(timeout):
     sweep = make_sweep(None, TINY | {"solvers": "inverse", "features": "3,4", "repeats": 2, "timeout": timeout})
-    return replace(Study.of(quick=True), plan=Plan.of(sweep))
+    return Study(Plan.of(sweep), quick=True)
 
 
 def test_a_solver_predicted_to_be_slow_is_skipped_until_a_resume_gives_it_time(monkeypatch):

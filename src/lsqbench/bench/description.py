@@ -1,25 +1,27 @@
 """What run.json says of a run."""
 
-import subprocess
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from lsqbench.bench.gate.git import commit_of
 from lsqbench.bench.machine import environment
 from lsqbench.bench.plan import Plan
+from lsqbench.bench.privacy import short_path
 from lsqbench.bench.sources import source_digest
 from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.tables.options import TableOptions
+from lsqbench.results.run import read_description
 
 
 def describe(plan: Plan, **extra_settings: Any) -> dict[str, Any]:
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        "git_commit": _git_commit(),
+        "git_commit": commit_of(Path.cwd(), "HEAD"),
         "sweep": sweep_settings(plan.sweep) | extra_settings,
         "environment": environment(),
-        "sources": {_portable_solver(solver): source_digest(solver) for solver in plan.sweep.solvers},
+        "sources": {solver: source_digest(plan.sweep.located(solver)) for solver in plan.sweep.solvers},
         "data": plan.data_digests(),
         "remarks": plan.remarks,
     }
@@ -30,28 +32,15 @@ def sweep_settings(sweep: Sweep) -> dict[str, Any]:
     defaults = asdict(TableOptions())
     table = {key: value for key, value in asdict(sweep.table).items() if value != defaults[key]}
     values = asdict(sweep) | table | {"grid": sweep.grids}
-    values["solvers"] = [_portable_solver(solver) for solver in sweep.solvers]
-    values["data"] = sweep.data and _portable(sweep.data)
-    left_out = ("name", "grids", "table", "tolerance", "tolerances")
+    values["data"] = sweep.data and short_path(sweep.data)
+    left_out = ("name", "grids", "table", "files", "tolerance", "tolerances")
     return {key.replace("_", "-"): v for key, v in values.items() if v is not None and key not in left_out}
 
 
-def _portable(path: str) -> str:
-    """Without the folders above the current one, which may name the user."""
-    file = Path(path)
-    if not file.is_absolute():
-        return path
-    return file.relative_to(Path.cwd()).as_posix() if file.is_relative_to(Path.cwd()) else file.name
-
-
-def _portable_solver(solver: str) -> str:
-    path, colon, function = solver.rpartition(":")
-    return _portable(path) + colon + function
-
-
-def _git_commit() -> str | None:
-    command = ["git", "--no-optional-locks", "rev-parse", "HEAD"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return None
+def saved_threads(folder: Path, sweep: Sweep) -> int | None:
+    """The number that the run in this folder chose, for the grids that give none."""
+    saved = read_description(folder).get("sweep", {}).get("grid", [])
+    chosen = (
+        then.get("threads", [None])[0] for then, now in zip(saved, sweep.grids, strict=False) if "threads" not in now
+    )
+    return next(chosen, None)

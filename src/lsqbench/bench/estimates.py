@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lsqbench.bench.plan import Plan
-from lsqbench.bench.timing.turn import LONG_CALL_SECONDS, SAMPLES
+from lsqbench.bench.timing.sampling import LONG_CALL_SECONDS, SAMPLES
 from lsqbench.results.rows import Case
 from lsqbench.solvers.registry import BACKENDS, UNKNOWN_COST
 
@@ -82,7 +82,7 @@ def call_seconds(solver: str, case: Case, speed: Speed = TYPICAL) -> float:
 def turn_seconds(plan: Plan, call: float) -> float:
     if call > LONG_CALL_SECONDS:
         return min(call, plan.sweep.timeout)
-    return _TURN_OVERHEAD_SECONDS + call + (SAMPLES + 1) * max(call, plan.sweep.sample_seconds)
+    return _TURN_OVERHEAD_SECONDS + call + (SAMPLES + 1) * max(call, plan.sweep.sample_length)
 
 
 def case_seconds(plan: Plan, case: Case, speed: Speed = TYPICAL, solvers: list[str] | None = None) -> float:

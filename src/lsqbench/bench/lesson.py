@@ -4,11 +4,18 @@ Each argument is a cell, "samples,features"; each line of output is its measurem
 """
 
 import json
+import os
 import sys
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_regression
+
+from lsqbench.bench.timing.disturbance import Condition, Monitor
+from lsqbench.bench.timing.worker.waiting import waiting
+
+_RETAKE_SECONDS = 2.0
 
 
 def measure(samples: int, features: int) -> dict[str, float]:
@@ -31,7 +38,26 @@ def measure(samples: int, features: int) -> dict[str, float]:
     }
 
 
+def measure_cleanly(samples: int, features: int, monitor: Monitor) -> dict[str, Any]:
+    def watched() -> dict[str, Any]:
+        reply: dict[str, Any] = {"used": 0.0}
+        with waiting(reply):
+            reply |= measure(samples, features)
+        return reply
+
+    spent = 0.0
+    while True:
+        reply, condition = monitor.watch(watched)
+        spent += reply["length"]
+        # A cell cannot be lengthened, so one that is too short to judge counts unless it was seen to wait.
+        clean = condition is Condition.CLEAN or (condition is Condition.UNSURE and reply["waited"] is None)
+        if clean or spent > _RETAKE_SECONDS:
+            return reply | {"clean": clean}
+
+
 if __name__ == "__main__":
     measure(100, 10)  # loads what the first call would otherwise pay for
+    load = Monitor(int(os.environ["OMP_NUM_THREADS"]))
     for cell in sys.argv[1:]:
-        print(json.dumps(measure(*map(int, cell.split(",")))), flush=True)
+        samples, features = map(int, cell.split(","))
+        print(json.dumps(measure_cleanly(samples, features, load)), flush=True)

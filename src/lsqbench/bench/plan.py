@@ -10,7 +10,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from lsqbench.bench.machine import cores, usable_memory
+from lsqbench.bench.machine import cores, free_cores, quota_cores, usable_memory
 from lsqbench.bench.problems.dataset import Dataset, ordinary
 from lsqbench.bench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate, is_possible
 from lsqbench.bench.problems.reference import Reference, reference_for
@@ -38,8 +38,12 @@ class Plan:
 
     @classmethod
     def of(cls, sweep: Sweep, default_threads: int | None = None, remote: bool = False) -> "Plan":
-        """Reads the data and checks the settings, but generates nothing."""
-        threads = (default_threads or cores(),)
+        """Reads the data and checks the settings, but generates nothing.
+
+        Without `default_threads`, a grid that gives none gets the cores that are free now.
+        """
+        chosen = any("threads" not in grid for grid in sweep.grids)
+        threads = (default_threads or (free_cores() if chosen else 1),)
         sweep = replace(sweep, grids=tuple({"threads": threads} | grid for grid in sweep.grids))
         memory = sweep.max_memory or usable_memory()
         found = read_datasets(Path(sweep.data), sweep.table, memory) if sweep.data else []
@@ -49,6 +53,9 @@ class Plan:
         if not possible:
             raise InputError(f"there is no such case: {_ONE_SINGULAR_VALUE}.")
         remarks = [remark for dataset in found for remark in dataset.remarks]
+        if chosen and not default_threads and threads[0] < cores():
+            cause = "other work keeps the rest busy" if threads[0] < quota_cores() else "the CPU quota allows no more"
+            remarks.append(f"Using {threads[0]} of {cores()} cores: {cause}. --threads chooses another number.")
         if left_out := len(set(cases)) - len(possible):
             remarks.append(f"{count(left_out, 'conditioned case')} left out: {_ONE_SINGULAR_VALUE}.")
         return cls(sweep, possible, {dataset.name: dataset for dataset in found}, remarks)

@@ -13,12 +13,14 @@ from threadpoolctl import ThreadpoolController
 
 from lsqbench.bench import estimates, machine
 from lsqbench.bench.plan import Plan
+from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Site
-from lsqbench.bench.timing.turn import Turn, take_samples
+from lsqbench.bench.timing.sampling import take_samples
+from lsqbench.bench.timing.turn import Turn
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.results.rows import TIMED, Case, Measurement, Status
-from lsqbench.results.units import size
+from lsqbench.results.rows import ANSWERED, Case, Measurement, Status
+from lsqbench.results.units import known, size
 from lsqbench.solvers.registry import BACKENDS
 
 Progress = Callable[[float, str], None]  # the share that is done, and what is running
@@ -31,6 +33,7 @@ def no_progress(share: float, activity: str) -> None:
 class Sink(Protocol):
     def add(self, measurements: list[Measurement]) -> None: ...
     def add_pools(self, pools: list[dict[str, Any]]) -> None: ...
+    def add_samples(self, taken: int, disturbed: int) -> None: ...
 
 
 @dataclass
@@ -38,9 +41,20 @@ class Record:
     """What is known so far of one solver on one case."""
 
     seconds: dict[int, float] = field(default_factory=dict)  # by round
+    disturbed: list[float] = field(default_factory=list)  # a rough time from each round that had no clean one
     loops: int = 1
     closed: bool = False
     skipped: bool = False
+
+    @property
+    def call_seconds(self) -> float:
+        """Roughly; 0 before the first round."""
+        return median(self.seconds.values() or self.disturbed or [0.0])
+
+    def rounds_left(self, sweep: Sweep) -> int:
+        """One disturbed round is made good, where there is a round to spare."""
+        spent = len(self.seconds) + len(self.disturbed[1:])
+        return 0 if self.closed else max(0, sweep.rounds_for(self.call_seconds) - spent)
 
 
 History = defaultdict[tuple[str, Case], Record]
@@ -48,12 +62,13 @@ Screen = Callable[[str, Case, History], str]  # a reason to skip, or nothing
 
 
 def history_of(measurements: pd.DataFrame) -> History:
-    """A skip is not final: the memory or the package may be there now."""
+    """A skip is not final: the memory or the package may be there now. Nor is a disturbed round."""
     history: History = defaultdict(Record)
     for row in measurements.to_dict("records"):
         record = history[row["solver"], Case.of(row)]
-        if row["status"] in TIMED:
-            record.seconds[row["round"]] = row["seconds"]
+        if row["status"] in ANSWERED:
+            if known(row["seconds"]):
+                record.seconds[row["round"]] = row["seconds"]
         elif row["status"] == Status.SKIPPED:
             record.skipped = True
         else:
@@ -83,7 +98,7 @@ class Runner:
     history: History = field(default_factory=lambda: defaultdict(Record))
     progress: Progress = no_progress
     screen: Screen | None = None
-    site: Site = field(default_factory=Site)
+    site: Site | None = None
 
     def run(self) -> None:
         sweep, order = self.plan.sweep, random.Random()
@@ -95,7 +110,7 @@ class Runner:
         with Workshop() as workshop:
             for round_ in range(sweep.rounds):
                 for threads in order.sample(thread_counts, len(thread_counts)):
-                    with Crew(workshop, self.site, threads, sweep.timeout) as crew:
+                    with Crew(workshop, self.site or Site(files=sweep.files), threads, sweep.timeout) as crew:
                         for case in self.plan.cases:
                             if case.threads == threads:
                                 self._run_case(crew, case, round_, order.sample(sweep.solvers, len(sweep.solvers)))
@@ -121,27 +136,24 @@ class Runner:
     def _take_turn(self, turn: Turn) -> list[Measurement]:
         solver, record = turn.blank.solver, self.history[turn.blank.solver, turn.blank.case]
         try:
-            if long_call := turn.warm_up(memory=not record.seconds):
-                loops, samples = 1, [long_call]
-            else:
-                loops, samples = take_samples(turn.time_loops, self.plan.sweep.sample_seconds, record.loops)
+            long_call = turn.warm_up(memory=not (record.seconds or record.disturbed))
+            samples = take_samples(turn.time_loops, self.plan.sweep.sample_length, record.loops, long_call)
             pools = turn.crew.rest(solver)
         except Fault as fault:
             with suppress(Fault):
                 turn.crew.rest(solver)
             return [turn.failure(fault)]
+        clean = [sample for sample in samples if sample.is_clean]
         self.sink.add_pools(pools)
-        return [turn.measurement(loops, seconds) for seconds in samples]
+        self.sink.add_samples(len(samples), len(samples) - len(clean))
+        record.loops = samples[0].loops
+        if not clean:
+            record.disturbed.append(min(sample.seconds for sample in samples))
+        return turn.measurements(samples)
 
     def _is_due(self, solver: str, case: Case, round_: int) -> bool:
         record = self.history[solver, case]
-        return round_ not in record.seconds and self._rounds_left(record) > 0
-
-    def _rounds_left(self, record: Record) -> int:
-        if record.closed:
-            return 0
-        seconds = median(record.seconds.values()) if record.seconds else 0.0
-        return max(0, self.plan.sweep.rounds_for(seconds) - len(record.seconds))
+        return round_ not in record.seconds and record.rounds_left(self.plan.sweep) > 0
 
     def _skips(self, solver: str, case: Case, round_: int) -> bool:
         reason = obstacle(solver, case, self._memory)
@@ -158,19 +170,20 @@ class Runner:
         record = self.history[key]
         if not (first.status is Status.SKIPPED and record.skipped):
             self.sink.add(measurements)
-        if first.status in TIMED:
-            record.seconds[first.round] = median(each.seconds or 0.0 for each in measurements)
-            record.loops = first.loops or 1
-            self._done += estimates.turn_seconds(self.plan, record.seconds[first.round])
-        else:
+        if first.status not in ANSWERED:
             record.closed = True
+        elif first.seconds is None:
+            self._done += estimates.turn_seconds(self.plan, record.disturbed[-1])
+        else:
+            record.seconds[first.round] = median(each.seconds or 0.0 for each in measurements)
+            self._done += estimates.turn_seconds(self.plan, record.seconds[first.round])
         before, self._left[key] = self._left[key], self._work_left(*key)
         self._total_left += self._left[key] - before
 
     def _work_left(self, solver: str, case: Case) -> float:
         record = self.history[solver, case]
-        if record.seconds or record.closed:
-            call, rounds = median(record.seconds.values() or [0.0]), self._rounds_left(record)
+        if record.seconds or record.disturbed or record.closed:
+            call, rounds = record.call_seconds, record.rounds_left(self.plan.sweep)
         else:
             call = estimates.call_seconds(solver, case)
             rounds = self.plan.sweep.rounds_for(call)

@@ -4,16 +4,16 @@ import json
 import os
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from lsqbench.bench import estimates, machine
+from lsqbench.bench import estimates
 from lsqbench.bench.description import describe
 from lsqbench.bench.forecast import forecast
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.runner import History, Progress, Runner, history_of
-from lsqbench.bench.sweep import make_sweep
+from lsqbench.bench.sweep import Sweep, make_sweep
 from lsqbench.bench.timing.process import thread_limits
 from lsqbench.bench.timing.workshop import Workshop
 from lsqbench.results.csv_files import append_rows, drop_torn_line
@@ -29,26 +29,25 @@ DEFAULT_TIMEOUT = 150.0
 _LESSON_ROUNDS = 3
 
 
+def study_sweep(quick: bool, timeout: str | float | None = None, max_memory: str | None = None) -> Sweep:
+    features = sorted({features for _, features in PUBLISHED})[: 2 if quick else 3]
+    samples = sorted({samples for samples, _ in PUBLISHED})
+    built_in = {
+        "name": "study-quick" if quick else "study",
+        "solvers": SOLVERS,
+        "repeats": 2 if quick else 5,
+        "patience": 0.7 if quick else 10.0,
+        "timeout": DEFAULT_TIMEOUT,
+        "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
+    }
+    return make_sweep(None, {"timeout": timeout, "max_memory": max_memory}, built_in)
+
+
 @dataclass(frozen=True)
 class Study:
     plan: Plan
     quick: bool
-    speed: estimates.Speed
-
-    @classmethod
-    def of(cls, quick: bool, timeout: str | float | None = None, max_memory: str | None = None) -> "Study":
-        features = sorted({features for _, features in PUBLISHED})[: 2 if quick else 3]
-        samples = sorted({samples for samples, _ in PUBLISHED})
-        built_in = {
-            "name": "study-quick" if quick else "study",
-            "solvers": SOLVERS,
-            "repeats": 2 if quick else 5,
-            "patience": 0.7 if quick else 10.0,
-            "timeout": DEFAULT_TIMEOUT,
-            "grid": [{"samples": tuple(samples), "features": (each,)} for each in features],  # cheap cells first
-        }
-        sweep = make_sweep(None, {"timeout": timeout, "max_memory": max_memory}, built_in)
-        return cls(Plan.of(sweep), quick, estimates.Speed.measure())
+    speed: estimates.Speed = field(default_factory=estimates.Speed.measure)
 
     def expected(self) -> tuple[float, float]:
         """Seconds, and bytes at the peak."""
@@ -87,16 +86,20 @@ class Study:
         solves = {case: history["inverse", case].seconds for case in self.plan.cases}
         rounds = {(c.samples, c.features): min(_LESSON_ROUNDS, len(seconds)) for c, seconds in solves.items()}
         command = [sys.executable, "-P", str(Path(__file__).with_name("lesson.py"))]
+        note = ""
         with Workshop() as workshop:
             for round_ in range(_LESSON_ROUNDS):
                 due = [f"{n},{p}" for (n, p), wanted in rounds.items() if done[n, p] <= round_ < wanted]
                 if due:
                     progress(0.85 + 0.15 * round_ / _LESSON_ROUNDS, "the lesson as written")
-                    process = workshop.start(command + due, env=os.environ | thread_limits(machine.cores()))
+                    process = workshop.start(command + due, env=os.environ | thread_limits(self.plan.cases[0].threads))
                     assert process.stdout
                     with process.stdout as lines:
                         for line in lines:
-                            append_rows(file, LESSON_COLUMNS, [json.loads(line)])
+                            if (row := json.loads(line))["clean"]:
+                                append_rows(file, LESSON_COLUMNS, [row])
+                            else:
+                                note = "other work took the cores."
                     if code := process.wait():
                         return f"its process ended with code {code}"
-        return ""
+        return note

@@ -36,9 +36,9 @@ def run(
     if dry_run:
         _show_estimates(job.plan)
         return Exit.DONE
-    with progress(job.destination.results) as update:
-        result = job.measure(update)
-    code = _conclude(result, job.destination)
+    with job.destination.claimed() as destination, progress(destination.results) as update:
+        result = job.measure(destination.results, update)
+    code = _conclude(result, destination)
     if strict and not result.summary["status"].isin(["ok", "skipped"]).all():
         return Exit.FAILED
     return code if job.plan.cases else Exit.DONE  # a shard may have no cases
@@ -55,30 +55,37 @@ def study(
     resume: Resume = False,
 ) -> Exit:
     """Reproduce the timing study from 100 to 10,000 features."""
-    from lsqbench.bench.study import Study
+    from lsqbench.bench.description import saved_threads
+    from lsqbench.bench.plan import Plan
+    from lsqbench.bench.study import Study, study_sweep
     from lsqbench.cli.progress import progress
     from lsqbench.results import units
     from lsqbench.results.store import Destination
 
-    chosen = Study.of(quick, timeout, max_memory)
-    destination = Destination.choose(chosen.plan.sweep.name, name, out, resume)
+    sweep = study_sweep(quick, timeout, max_memory)
+    destination = Destination.choose(sweep.name, name, out, resume)
+    chosen = Study(Plan.of(sweep, saved_threads(destination.results, sweep) if resume else None), quick)
+    for remark in chosen.plan.remarks:
+        print(remark)
     seconds, peak = chosen.expected()
     print(
         f"Expect about {units.wait(seconds)} in all, and {units.size(peak)} of memory at the peak.",
         flush=True,
     )
-    with progress(destination.results) as update:
+    with destination.claimed() as destination, progress(destination.results) as update:
         result = chosen.run(destination.results, resume, update)
     return _conclude(result, destination)
 
 
 def _conclude(result: "Run", destination: "Destination") -> Exit:
     from lsqbench.cli.report import present
+    from lsqbench.results.ranking import is_timed, rows_of, standings
     from lsqbench.results.run import SUMMARY
 
     present([result], destination.reports)
     print(f"Results: {destination.results / SUMMARY}")
-    return Exit.DONE if result.summary["seconds"].notna().any() else Exit.NO_VERDICT
+    timed = any(any(map(is_timed, each.rows)) and not each.untimed for each in standings(rows_of([result])))
+    return Exit.DONE if timed else Exit.NO_VERDICT
 
 
 def _show_estimates(plan: "Plan") -> None:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lsqbench.bench.timing.disturbance import Monitor
 from lsqbench.bench.timing.process import Fault, Reply, Site, Worker
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.results.rows import Status
+from lsqbench.results.rows import NOT_LOADED, Status
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 _LOAD_SECONDS = 20.0  # on top of the time limit
@@ -28,6 +29,7 @@ class _Member:
 class Crew:
     def __init__(self, workshop: Workshop, site: Site, threads: int, timeout: float) -> None:
         self.workshop, self.site, self.threads, self.timeout = workshop, site, threads, timeout
+        self.monitor = Monitor(threads)
         self._members: dict[str, _Member] = {}
 
     def __enter__(self) -> "Crew":
@@ -46,7 +48,13 @@ class Crew:
             address = address_of(solver)
             location = str(self.site.files.get(solver, address.location))
             seconds = self.timeout + _LOAD_SECONDS
-            self.ask(solver, "load", seconds, solver=solver, location=location, function=address.function)
+            try:
+                self.ask(solver, "load", seconds, solver=solver, location=location, function=address.function)
+            except Fault as fault:
+                if fault.candidates is not None or fault.status is Status.SKIPPED:
+                    raise
+                status = Status.FAILED if fault.status is Status.TIMEOUT else fault.status  # no call was timed
+                raise Fault(status, f"{NOT_LOADED}{fault.note}") from None
             self._members[key].loaded.add(solver)
 
     def give(self, solver: str, files: Sequence[Path]) -> None:
