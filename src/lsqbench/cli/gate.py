@@ -24,7 +24,7 @@ def gate(
     tolerance: Annotated[str | None, Option(metavar="10%", help="The slowdown that must be caught.")] = None,
     budget: Annotated[float, Option(min=0.001, metavar="SECONDS", help="Sample open cases for so long.")] = 45,
     self_check: Annotated[bool, Option("--self-check", help="Measure the gate itself on this machine.")] = False,
-    trials: Annotated[int, Option(min=1, help="Gates of each kind in the self-check.")] = 3,
+    trials: Annotated[int | None, Option(min=1, help="Gates of each kind in the self-check. Default 3.")] = None,
     out: Out = None,
     name: Name = None,
     **options: Any,
@@ -36,6 +36,7 @@ def gate(
     from lsqbench.bench.sweep import make_sweep
     from lsqbench.cli.progress import progress
     from lsqbench.reports.document import Text
+    from lsqbench.reports.formats.page import write_page
     from lsqbench.reports.formats.terminal import show
     from lsqbench.reports.gate_report import self_check_summary
     from lsqbench.results.store import Destination
@@ -44,15 +45,21 @@ def gate(
         raise InputError("--base is empty; is a variable in the command unset?")
     if not (base or base_python or self_check):
         raise InputError("say what to compare with: --base REF_OR_DIR, or --base-python.")
+    if self_check and (base or base_python):
+        raise InputError("--self-check gates one tree against itself, so it takes no --base or --base-python.")
+    if trials and not self_check:
+        raise InputError("--trials is for --self-check; a gate's pairs are set by --repeats and --budget.")
     plan = Plan.of(make_sweep(sweep, options | {"tolerance": tolerance}, DEFAULT_SWEEP), default_threads=1)
     show(map(Text, plan.remarks))
     if self_check:
         with progress() as update:
-            check = session.self_check(plan, new, budget, trials, update)
+            check = session.self_check(plan, new, budget, trials or 3, update)
         show(self_check_summary(check))
+        if out or name:
+            folder = Destination.choose("gate", name, out).reports / "self-check"
+            print(f"\nReport: {write_page(folder, 'lsqbench gate --self-check', self_check_summary(check))}")
         return Exit.DONE if check.passed else Exit.NO_VERDICT
-    destination = Destination.choose("gate", name, out)
-    with progress() as update:
+    with Destination.choose("gate", name, out).claimed() as destination, progress() as update:
         outcome = session.run_gate(plan, base, new, base_python, budget, destination.results, update)
     return _conclude(outcome, "lsqbench gate", destination.reports)
 

@@ -1,6 +1,8 @@
 """Real gates, only on cases that noise cannot flip."""
 
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -19,7 +21,9 @@ SINGLE_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lsts
 
 def git(*arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        ["git", "-c", "protocol.file.allow=always", *identity, *arguments], check=True, capture_output=True, text=True
+    ).stdout
 
 
 def commit():
@@ -45,6 +49,10 @@ def test_identical_code_passes_and_the_checkout_is_untouched(cli, write, monkeyp
     assert Path(".git/index").read_bytes() == before[1] and git("status", "--porcelain", "--ignored") == before[0]
     assert summary.read_text().startswith("earlier") and "| unchanged |" in summary.read_text()
     assert Path("out/ratios.png").exists() and lsqbench.load("out/new").summary["rounds"].max() >= 4
+    base, new, ratio = map(float, re.search(r"unchanged +([\d.]+) .s +([\d.]+) .s +([\d.]+)", done.out).groups())
+    assert min(abs(new * unit / base / ratio - 1) for unit in (1e-3, 1, 1e3)) < 0.02 and "Base: HEAD (" in done.out
+    again = cli("gate", "--base=HEAD", *CASE)
+    assert again.code == 2 and "another --out" in again.err and "--resume" not in again.err
 
 
 def test_each_kind_of_regression_fails(cli, write):
@@ -89,6 +97,19 @@ def test_the_base_can_run_under_another_interpreter(cli, write):
     assert "accuracy fell" in verdicts()["mine.py:solve"]
 
 
+@pytest.mark.skipif(
+    os.name != "posix" or platform.machine() != "x86_64", reason="picks an x86 kernel in a shell script"
+)
+def test_each_side_names_its_own_blas(cli, write):
+    write("old-python", f'#!/bin/sh\nOPENBLAS_CORETYPE=Nehalem exec "{sys.executable}" "$@"\n').chmod(0o755)
+    out = cli("gate", f"--base-python={Path('old-python').resolve()}", "--solvers=numpy", *CASE).out
+    assert re.search(r"Base: the working tree, under old-python, python 3.*numpy.*Nehalem", out)
+    assert ["Nehalem" in lsqbench.load(f"out/{side}").summary["machine"][0] for side in ("base", "new")] == [
+        True,
+        False,
+    ]
+
+
 def test_the_base_never_borrows_the_new_code_and_comparing_nothing_never_passes(cli, write, monkeypatch):
     commit()
     write("mine.py", GOOD_SOLVER)
@@ -108,3 +129,77 @@ def test_a_shallow_clone_gets_the_fix(cli):
 def test_the_self_check_finds_an_injected_slowdown(cli):
     done = cli("gate", "--self-check", "--trials=1", "--solvers=numpy", *CASE)
     assert done.code == 0 and "False alarms: 0 of 1. Caught: 1 of 1." in done.out
+
+
+def test_a_submodule_is_part_of_the_tree(cli, write, monkeypatch, tmp_path):
+    write("library/core.py", GOOD_SOLVER)
+    monkeypatch.chdir("library")
+    commit()
+    monkeypatch.chdir(write(tmp_path / "project/mine.py", "from vendor.core import solve\n").parent)
+    commit()
+    git("submodule", "add", tmp_path / "library", "vendor")
+    commit()
+    write("vendor/core.py", SLOW_SOLVER)
+    git("-C", "vendor", "commit", "-qam", "slower")
+    assert cli("gate", "--base=HEAD", "--solvers=mine.py:solve", *CASE).code == 1
+    assert "slower" in verdicts()["mine.py:solve"]
+
+
+def test_what_the_base_lacks_never_passes(cli, write, monkeypatch):
+    write(".gitignore", "_version.py\ngenerated.py\n")
+    write("_version.py", "")
+    write("steady.py", GOOD_SOLVER)
+    write("generated.py", GOOD_SOLVER)
+    write("early.py", f"import _version\n{GOOD_SOLVER}")
+    write("late.py", GOOD_SOLVER.replace("    return", "    import _version\n    return"))
+    commit()
+    solvers = ["steady.py:solve", "early.py:solve", "late.py:solve", "generated:solve"]
+    assert cli("gate", "--base=HEAD", f"--solvers={','.join(solvers)}", *CASE).code == 3
+    assert [("--base DIR" in verdicts()[solver]) for solver in solvers] == [False, True, True, True]
+    assert len(ElementTree.parse("out/junit.xml").findall("*/*/error")) == 3
+
+
+def test_installed_code_is_no_comparison_of_trees_that_differ(cli, write, monkeypatch):
+    write("env/site-packages/pack/__init__.py", GOOD_SOLVER)
+    monkeypatch.setenv("PYTHONPATH", str(Path("env/site-packages").resolve()))
+    for side, source in (("old", GOOD_SOLVER), ("new", SLOW_SOLVER)):
+        write(f"{side}/python/pack/__init__.py", source)
+        write(f"{side}/wrapper.py", "from pack import solve\n")
+        write(f"{side}/steady.py", GOOD_SOLVER)
+    gate = ["gate", "--base=old", "--new=new", *CASE]
+    assert cli(*gate, "--solvers=numpy", "--out=first").code == 3
+    assert cli(*gate, "--solvers=wrapper.py:solve,steady.py:solve").code == 3
+    assert "python/pack/__init__.py changed, but both sides ran its installed copy" in verdicts()["wrapper.py:solve"]
+
+
+def test_a_renamed_solver_that_always_raises_fails(cli, write):
+    write("mine.py", GOOD_SOLVER)
+    commit()
+    write("mine.py", GOOD_SOLVER + "def renamed(X, y): raise KeyError('k')\n")
+    assert cli("gate", "--base=HEAD", "--solvers=mine.py:solve,mine.py:renamed", *CASE).code == 1
+    assert "KeyError" in verdicts()["mine.py:renamed"]
+
+
+def test_a_base_that_fails_now_and_then_is_still_compared(cli, write):
+    once = f"import os\nif not os.path.exists(mark := {str(Path('mark').resolve())!r}): os.mkdir(mark); os._exit(9)"
+    write("old/mine.py", GOOD_SOLVER.replace("    return", f"    exec({once!r})\n    return"))
+    write("new/mine.py", SLOW_SOLVER)
+    assert cli("gate", "--base=old", "--new=new", "--solvers=mine.py:solve", *CASE).code == 1
+    assert "slower" in verdicts()["mine.py:solve"] and "crashed" in set(lsqbench.load("out/base").summary["status"])
+
+
+def test_git_gives_its_own_reason(cli, monkeypatch):
+    commit()
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    assert "safe.directory" in cli("gate", "--base=HEAD").err
+    monkeypatch.setenv("PATH", "")
+    assert "git cannot be run" in cli("gate", "--base=HEAD").err
+
+
+def test_sample_seconds_and_patience_are_heeded(cli, write):
+    write("mine.py", SLOW_SOLVER)
+    cli("gate", "--base=.", "--solvers=mine.py:solve", *CASE, "--sample-seconds=0.2", "--patience=0", "--repeats=9")
+    turns = lsqbench.load("out/new").measurements
+    assert list(turns["round"]) == [0, 1, 2] and turns["loops"].max() > 1

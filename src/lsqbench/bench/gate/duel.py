@@ -1,34 +1,30 @@
 """One solver on one case, in one pair of processes: the two sides take short turns in random order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from math import log
 from random import Random
 from statistics import median
 
-from lsqbench.bench.timing.turn import calibrate
+from lsqbench.bench.timing.sampling import Sample, Timer, calibrate
 
 TURN_SECONDS = 0.003
 _TURNS = 16
 _SECONDS_PER_SIDE = 0.25  # slow calls get fewer turns, and so more pairs
 
-Timer = Callable[[int], float]
 
-
-def alternate(timers: Sequence[Timer], order: Random) -> tuple[int, list[list[float]]]:
-    """The loops in a turn, and each side's seconds a call, turn by turn."""
+def alternate(timers: Sequence[Timer], order: Random, length: float = TURN_SECONDS) -> Iterator[list[Sample]]:
+    """A sample from each side, turn by turn."""
     sides = range(len(timers))
-    calibrated = [calibrate(timers[side], TURN_SECONDS) for side in order.sample(sides, len(sides))]
-    loops = min(loops for loops, _ in calibrated)  # equal, so that a cold first loop weighs the same on both
-    slowest = max(seconds for _, seconds in calibrated) * loops
-    samples: list[list[float]] = [[] for _ in sides]
+    calibrated = [calibrate(timers[side], length) for side in order.sample(sides, len(sides))]
+    loops = min(each.loops for each in calibrated)  # equal, so that a cold first loop weighs the same on both
+    slowest = max(each.length / each.loops for each in calibrated) * loops
     for _ in range(max(1, min(_TURNS, int(_SECONDS_PER_SIDE / slowest)))):
-        for side in order.sample(sides, len(sides)):
-            samples[side].append(timers[side](loops))
-    return loops, samples
+        samples = {side: timers[side](loops) for side in order.sample(sides, len(sides))}
+        yield [samples[side] for side in sides]
 
 
-def log_ratios(base: list[float], new: list[float]) -> tuple[float, float]:
+def log_ratios(turns: Sequence[Sequence[Sample]]) -> tuple[float, float]:
     """Of the typical turn, and of all turns together."""
-    # Neighbouring turns share the machine's state, so drift cancels in their ratio.
-    typical = median(log(after / before) for before, after in zip(base, new, strict=True))
-    return typical, log(sum(new) / sum(base))
+    # Neighbouring turns share the machine's state, so drift and other work cancel in their ratio.
+    typical = median(log(new.seconds / base.seconds) for base, new in turns)
+    return typical, log(sum(new.seconds for _, new in turns) / sum(base.seconds for base, _ in turns))

@@ -4,24 +4,27 @@ import time
 from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
+from statistics import median
 
 from threadpoolctl import threadpool_limits
 
 from lsqbench.bench import estimates, machine
-from lsqbench.bench.gate.duel import alternate, log_ratios
+from lsqbench.bench.gate.duel import TURN_SECONDS, alternate, log_ratios
 from lsqbench.bench.gate.sides import Side, started
 from lsqbench.bench.gate.survey import Survey
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.runner import Progress, Sink, blank_measurement, no_progress, obstacle
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault
+from lsqbench.bench.timing.sampling import Sample
 from lsqbench.bench.timing.turn import Turn
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.results.ranking import grouped, is_timed, rows_of
+from lsqbench.results.evidence import Evidence
+from lsqbench.results.ranking import grouped
 from lsqbench.results.rows import Case, Measurement, Status
-from lsqbench.results.run import Run, as_table
+from lsqbench.results.sequential import FIRST_LOOK, SequentialTest
 from lsqbench.results.units import count
-from lsqbench.results.verdicts import FIRST_LOOK, Comparison, Outcome, SequentialTest, Verdict, compare_rows
+from lsqbench.results.verdicts import Comparison, Outcome, Verdict, compare, memory_rose, with_stillborn_failing
 
 DEFAULT_TOLERANCE = 0.1
 DEFAULT_SWEEP = {
@@ -30,6 +33,44 @@ DEFAULT_SWEEP = {
     "grid": [{"samples": (2000,), "features": (20, 100)}],
 }
 _LEAST_PAIRS = 3  # measured whatever the budget
+_PAIRS_TO_PROVE_A_FAILURE = 6
+
+Key = tuple[str, Case]
+
+
+@dataclass
+class _Contest:
+    """One solver on one case: each side's measurements, and the test on their times."""
+
+    test: SequentialTest
+    measured: tuple[list[Measurement], list[Measurement]] = field(default_factory=lambda: ([], []))
+    base_seconds: list[float] = field(default_factory=list)  # of the paired turns, disturbed or not
+    pairs: int = 0
+
+    def comparison(self) -> Comparison:
+        base, new = (Evidence.of([each.flat() for each in side]) for side in self.measured)
+        base = replace(base, seconds=median(self.base_seconds)) if self.base_seconds else base
+        comparison = compare(base, new, self.test.tolerance, self.test.result())
+        if comparison.verdict is Verdict.INCONCLUSIVE:
+            return replace(
+                comparison, reason=f"{comparison.reason or 'too noisy to tell'}; raise --budget or --tolerance"
+            )
+        return comparison
+
+    def is_settled(self) -> bool:
+        base, new = ({each.status for each in side} for side in self.measured)
+        if Status.OK not in base:  # there is no time to compare with; only make sure that this was no accident
+            return self.pairs >= _LEAST_PAIRS or bool(base & {Status.SKIPPED, Status.TIMEOUT})
+        if not self.test.is_open:
+            return self.comparison().verdict is not Verdict.INCONCLUSIVE
+        enough = _LEAST_PAIRS - 1 if Status.TIMEOUT in new else _PAIRS_TO_PROVE_A_FAILURE
+        return new != {Status.OK} and self.pairs >= enough and self.comparison().verdict is Verdict.REGRESSED
+
+    @property
+    def doubts_memory(self) -> bool:
+        """It is measured in the first pair, and again for as long as it seems to have risen."""
+        base, new = ([each.peak_bytes for each in side if each.peak_bytes is not None] for side in self.measured)
+        return not (base and new) or memory_rose(max(base), min(new))
 
 
 @dataclass
@@ -42,8 +83,7 @@ class Gate:
     progress: Progress = no_progress
     sinks: tuple[Sink, ...] = ()  # one for each side
     slowed: str | None = None  # for the self-check: the solver whose new side is slowed by its tolerance
-    _open: dict[tuple[str, Case], SequentialTest] = field(default_factory=dict)
-    _measured: tuple[list[Measurement], list[Measurement]] = field(default_factory=lambda: ([], []))
+    _open: dict[Key, _Contest] = field(default_factory=dict)
     _order: Random = field(default_factory=Random)
 
     def run(self) -> Outcome:
@@ -51,8 +91,9 @@ class Gate:
         self._memory = sweep.max_memory or machine.usable_memory()
         keys = [(solver, case) for case in self.plan.cases for solver in sweep.solvers]
         first_look = max(_LEAST_PAIRS, sweep.repeats or FIRST_LOOK)
-        tests = {k: SequentialTest(sweep.tolerance_for(*k, DEFAULT_TOLERANCE), len(keys), first_look) for k in keys}
-        self._open = dict(tests)
+        tolerances = {key: sweep.tolerance_for(*key, DEFAULT_TOLERANCE) for key in keys}
+        contests = {key: _Contest(SequentialTest(tolerances[key], len(keys), first_look)) for key in keys}
+        self._open = dict(contests)
         pair, last = 0, 0.0
         while self._open and (pair < _LEAST_PAIRS or time.monotonic() + last < start + self.budget):
             began = time.monotonic()
@@ -61,7 +102,8 @@ class Gate:
                 self._run_pair(pair, threads)
             pair, last = pair + 1, time.monotonic() - began
         effort = f"Measured in {count(pair, 'pair')} of processes, {time.monotonic() - start:.0f} s."
-        return Outcome(self._comparisons(tests), (*self.survey.remarks, effort))
+        comparisons = [self._surveyed(contest.comparison()) for contest in contests.values()]
+        return Outcome(with_stillborn_failing(comparisons), (*self.survey.remarks, effort))
 
     def _run_pair(self, pair: int, threads: int) -> None:
         by_case = grouped((key for key in self._open if key[1].threads == threads), lambda key: key[1])
@@ -85,75 +127,82 @@ class Gate:
         files, memory = self.workshop.save(problem), self._memory - estimates.held_bytes(case)
         with threadpool_limits(1):
             for solver in solvers:
-                test = self._open[solver, case]
+                contest = self._open[solver, case]
                 turns = {
                     index: Turn(crew, problem, files, self._blank(index, solver, case, pair), memory)
                     for index, crew in enumerate(crews)
                 }
-                turns[1].slowdown = test.tolerance * (solver == self.slowed)
-                samples = self._duel(turns, pair, core)
-                if len(samples) == 2:
-                    test.add(*log_ratios(*samples))
-                if len(samples) < 2 or not test.is_open:
+                turns[1].slowdown = contest.test.tolerance * (solver == self.slowed)
+                if paired := self._duel(turns, contest.doubts_memory, core):
+                    contest.test.add(*log_ratios(paired))
+                contest.base_seconds += [base.seconds for base, _ in paired]
+                contest.pairs += 1
+                if contest.is_settled() or self._has_nothing_to_gain(solver, contest, paired):
                     del self._open[solver, case]
         for crew in crews:
             crew.clear()
         for file in files:
             file.unlink()
 
-    def _duel(self, turns: dict[int, Turn], pair: int, core: int | None) -> list[list[float]]:
-        """The samples of the sides that finish. Where one fails, the other is still measured."""
-        solver, current = turns[0].blank.solver, 0
+    def _has_nothing_to_gain(self, solver: str, contest: _Contest, paired: list[list[Sample]]) -> bool:
+        patience, call = self.plan.sweep.patience, max((each.seconds for turn in paired for each in turn), default=0)
+        out_of_patience = patience is not None and contest.pairs >= _LEAST_PAIRS and contest.pairs * call > patience
+        return out_of_patience or solver in self.survey.same_code
 
-        def timed(index: int, loops: int) -> float:
+    def _duel(self, turns: dict[int, Turn], memory: bool, core: int | None) -> list[list[Sample]]:
+        """The turns that both sides finished. Where one fails, the other is still measured."""
+        solver, current = turns[0].blank.solver, 0
+        samples: dict[int, list[Sample]] = {index: [] for index in turns}
+        paired: list[list[Sample]] = []
+
+        def timed(index: int, loops: int) -> Sample:
             nonlocal current
             current = index
-            seconds = turns[index].time_loops(loops)
+            sample = turns[index].time_loops(loops)
             if core is None:  # or its threads would spin through the other side's turn
                 turns[index].crew.pause(solver)
-            return seconds
+            return sample
 
         while turns:
             try:
                 for current in self._order.sample(list(turns), len(turns)):
-                    if fault := self.survey.absent.get((current, solver)):
-                        raise Fault(Status.SKIPPED, fault.note)
-                    turns[current].warm_up(memory=pair == 0)
+                    if fault := self.survey.loaded[current].faults.get(solver):
+                        raise fault
+                    turns[current].warm_up(memory)
                     if core is None:
                         turns[current].crew.pause(solver)
                     else:  # cores differ in speed from moment to moment, so both sides use the same one
                         turns[current].crew.pin(solver, core)
-                loops, samples = alternate([partial(timed, index) for index in turns], self._order)
-                for current, turn in turns.items():
-                    pools = turn.crew.rest(solver)
+                timers = [partial(timed, index) for index in turns]
+                for turn in alternate(timers, self._order, self.plan.sweep.sample_seconds or TURN_SECONDS):
+                    paired += [turn] * (len(turn) == 2)
+                    for index, sample in zip(turns, turn, strict=True):
+                        samples[index].append(sample)
+                for current in list(turns):
+                    pools = turns[current].crew.rest(solver)
                     for sink in self.sinks[current : current + 1]:
                         sink.add_pools(pools)
+                    self._save(current, turns.pop(current).measurements(samples[current]))
             except Fault as fault:
-                self._save(current, [turns.pop(current).failure(fault)])
-                continue
-            for (index, turn), own in zip(turns.items(), samples, strict=True):
-                self._save(index, [turn.measurement(loops, seconds) for seconds in own])
-            return samples
-        return []
+                failed = turns.pop(current)
+                self._save(current, [*failed.measurements(samples[current]), failed.failure(fault)])
+        return paired
 
     def _blank(self, index: int, solver: str, case: Case, pair: int) -> Measurement:
-        return replace(blank_measurement(self.plan, solver, case, pair), software=self.survey.software[index])
+        loaded = self.survey.loaded[index]
+        return replace(
+            blank_measurement(self.plan, solver, case, pair), machine=loaded.machine, software=loaded.software
+        )
 
     def _save(self, index: int, measurements: list[Measurement]) -> None:
-        self._measured[index].extend(measurements)
+        self._open[measurements[0].solver, measurements[0].case].measured[index].extend(measurements)
         if self.sinks:
             self.sinks[index].add(measurements)
 
-    def _comparisons(self, tests: dict[tuple[str, Case], SequentialTest]) -> list[Comparison]:
-        base, new = (
-            {(row["solver"], row["case"]): row for row in rows_of([Run("", as_table(measured))])}
-            for measured in self._measured
-        )
-        comparisons = []
-        for key, test in tests.items():
-            timing = test.result() if is_timed(base[key]) and is_timed(new[key]) else None
-            comparison = compare_rows(base[key], new[key], test.tolerance, timing)
-            if comparison.verdict is Verdict.INCONCLUSIVE:
-                comparison = replace(comparison, reason="too noisy to tell; raise --budget or --tolerance")
-            comparisons.append(comparison)
-        return comparisons
+    def _surveyed(self, comparison: Comparison) -> Comparison:
+        """Whatever was measured, the verdict cannot be better than what the two sides had loaded."""
+        unfair = self.survey.unfair.get(comparison.solver)
+        reason = unfair or self.survey.same_code.get(comparison.solver)
+        if not reason or (unfair and comparison.verdict is Verdict.REGRESSED):
+            return comparison
+        return replace(comparison, verdict=Verdict.INCOMPARABLE, reason=reason, timing=None, blocks_pass=bool(unfair))

@@ -20,15 +20,15 @@ def run_gate(
 ) -> Outcome:  # fmt: skip
     """Each side is saved as a run of its own, in base/ and new/, with the pair as the round."""
     for name in ("base", "new"):
-        require_free(folder / name)
+        require_free(folder / name, resumable=False)
     with Workshop() as workshop, ExitStack() as stack:
-        sides = make_sides(workshop, plan.sweep.solvers, base, new, base_python)
+        sides = make_sides(workshop, plan.sweep, base, new, base_python)
         found, stores = survey(workshop, sides, plan.sweep), []
-        for side in sides:
+        for side, loaded in zip(sides, found.loaded, strict=True):
             description = describe(plan)
             description.update(git_commit=side.commit, sources={})
-            if side.name == "base" and base_python:  # the rows give that interpreter's libraries
-                description["environment"] = {"machine": description["environment"]["machine"]}
+            if side.name == "base" and base_python:
+                description["environment"] = {"machine": loaded.machine, **loaded.versions}
             stores.append(stack.enter_context(open_store(folder / side.name, description)))
         return Gate(plan, workshop, sides, found, budget, progress, tuple(stores)).run()
 
@@ -42,7 +42,7 @@ def self_check(plan: Plan, tree: Path | None, budget: float, trials: int, progre
         progress((len(outcomes) + share) / (2 * trials), f"gate {len(outcomes) + 1} of {2 * trials}, {activity}")
 
     with Workshop() as workshop:
-        sides = make_sides(workshop, solvers, None, tree, None)
+        sides = make_sides(workshop, plan.sweep, None, tree, None)
         found = survey(workshop, sides, plan.sweep)
         for trial in range(trials):
             for slowed in (None, solvers[trial % len(solvers)]):

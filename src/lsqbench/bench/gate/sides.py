@@ -10,7 +10,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lsqbench.bench.gate import git
+from lsqbench.bench.privacy import short_path
 from lsqbench.bench.sources import is_installed
+from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Site
 from lsqbench.bench.timing.workshop import Workshop
@@ -23,9 +26,12 @@ _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 @dataclass(frozen=True)
 class Side:
     name: str
+    origin: str  # in the user's words
     tree: Path
     site: Site
     commit: str | None = None
+    is_exported: bool = False  # from git, so without the files that git ignores
+    lacking: tuple[str, ...] = ()  # submodules that could not be exported
 
     def holds(self, file: Path) -> bool:
         """Whether the file is this side's own source, rather than a library installed inside it."""
@@ -35,38 +41,46 @@ class Side:
 
 
 def make_sides(
-    workshop: Workshop, solvers: tuple[str, ...], base: str | None, new: Path | None, base_python: str | None
+    workshop: Workshop, sweep: Sweep, base: str | None, new: Path | None, base_python: str | None
 ) -> tuple[Side, Side]:
     """Without `base`, both sides are the new tree."""
     if new is not None and not new.is_dir():
         raise InputError(f"--new: {new} is not a folder.")
     new_folder = (new or Path.cwd()).resolve()
-    commit = None
+    commit, lacking = None, []
     if base is None or Path(base).is_dir():
-        if base and _git(new_folder, "rev-parse", "--verify", "--quiet", f"refs/heads/{base}"):
+        if base and git.commit_of(new_folder, f"refs/heads/{base}"):
             raise InputError(f'--base "{base}" is both a folder and a branch; write ./{base} or heads/{base}.')
         new_tree, base_tree = new_folder, Path(base).resolve() if base else new_folder
     else:
-        commit, new_tree = _resolve(base, new_folder)
-        base_tree = _export(commit, new_tree, workshop)
+        (commit, new_tree), base_tree = git.resolve(base, new_folder), workshop.new_path()
+        lacking = git.export(commit, new_tree, base_tree)
     # Paths are as the user typed them: from here, which may be a subfolder of the tree.
     inside = new_folder.relative_to(new_tree)
 
-    def side(name: str, tree: Path, python: str, commit: str | None) -> Side:
+    def site(tree: Path, python: str) -> Site:
         files = {}
-        for solver in solvers:
-            if (address := address_of(solver)).is_file:
+        for solver in sweep.solvers:
+            if (address := address_of(sweep.located(solver))).is_file:
                 file = Path(os.path.normpath(new_folder / address.location))
                 if not file.is_relative_to(new_tree):
                     raise InputError(f'solver "{solver}" lies outside the tree that is gated, so it has no base.')
                 files[solver] = tree / file.relative_to(new_tree)
         folder = tree / inside if (tree / inside).is_dir() else tree
         variables = {"PYTHONDONTWRITEBYTECODE": "1", "NUMBA_CACHE_DIR": str(workshop.new_path())}
-        commit = commit or _git(tree, "rev-parse", "--verify", "--quiet", "HEAD")
-        return Side(name, tree, Site(folder, (folder / "src", tree, tree / "src"), python, variables, files), commit)
+        return Site(folder, (folder / "src", tree, tree / "src"), python, variables, files)
+
+    def origin(folder: str | Path | None) -> str:
+        return f"the folder {short_path(str(folder))}" if folder else "the working tree"
 
     python = _interpreter(base_python) if base_python else sys.executable
-    return side("base", base_tree, python, commit), side("new", new_tree, sys.executable, None)
+    base_origin = f"{base} ({commit[:10]})" if commit else origin(base or new)
+    base_origin += f", under {short_path(base_python)}" if base_python else ""
+    base_commit = commit or git.commit_of(base_tree, "HEAD")
+    return (
+        Side("base", base_origin, base_tree, site(base_tree, python), base_commit, bool(commit), tuple(lacking)),
+        Side("new", origin(new), new_tree, site(new_tree, sys.executable), git.commit_of(new_tree, "HEAD")),
+    )
 
 
 @contextmanager
@@ -96,36 +110,3 @@ def _interpreter(name: str) -> str:
     if subprocess.run(check, capture_output=True, stdin=subprocess.DEVNULL).returncode:
         raise InputError(f"--base-python: {name} must be Python 3.11 or later, with numpy installed.")
     return str(Path(found).absolute())  # not resolved: a virtual environment's python is a link
-
-
-def _resolve(ref: str, folder: Path) -> tuple[str, Path]:
-    top = _git(folder, "rev-parse", "--show-toplevel")
-    if not top:
-        raise InputError(f'--base "{ref}" is not a folder, and cannot be a git ref: this is no git checkout.')
-    if commit := _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"):
-        return commit, Path(top).resolve()
-    if _git(folder, "rev-parse", "--is-shallow-repository") == "true":
-        raise InputError(
-            f'--base "{ref}" is not in this shallow clone. Run: git fetch --unshallow origin '
-            "'+refs/heads/*:refs/remotes/origin/*', or in GitHub Actions give actions/checkout fetch-depth: 0."
-        )
-    remote = _git(folder, "rev-parse", "--verify", "--quiet", f"refs/remotes/origin/{ref}")
-    hint = f' (did you mean "origin/{ref}"?)' if remote else ""
-    raise InputError(f'--base "{ref}" is neither a folder nor a git ref{hint}.')
-
-
-def _export(commit: str, repository: Path, workshop: Workshop) -> Path:
-    """Through an index of its own: unlike `git archive` it leaves no file out, and unlike a worktree no trace."""
-    tree, index = workshop.new_path(), {"GIT_INDEX_FILE": str(workshop.new_path())}
-    tree.mkdir()
-    for step in (("read-tree", commit), ("checkout-index", "--all", f"--prefix={tree.as_posix()}/")):
-        if _git(repository, "-c", "core.sparseCheckout=false", *step, variables=index) is None:
-            raise InputError(f"git could not read the files of {commit[:10]}; is the clone complete?")
-    return tree
-
-
-def _git(folder: Path, *arguments: str, variables: dict[str, str] | None = None) -> str | None:
-    if not shutil.which("git"):
-        return None
-    done = subprocess.run(["git", *arguments], cwd=folder, env=os.environ | (variables or {}), capture_output=True)
-    return None if done.returncode else os.fsdecode(done.stdout).strip()

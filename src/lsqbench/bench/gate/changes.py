@@ -1,0 +1,28 @@
+"""The files in which two trees differ."""
+
+import filecmp
+import os
+from collections.abc import Iterator
+from importlib.machinery import all_suffixes
+from pathlib import Path
+
+
+def changed_files(base: Path, new: Path) -> list[Path]:
+    """Relative to the trees. Of the files that only one has, just the modules count: the rest may be output."""
+    if base == new:
+        return []
+    before, after = set(_files(base, new)), set(_files(new, base))
+    edited = [file for file in before & after if not filecmp.cmp(base / file, new / file)]
+    return sorted(edited + [file for file in before ^ after if file.name.endswith(tuple(all_suffixes()))])
+
+
+def _files(tree: Path, other: Path) -> Iterator[Path]:
+    for name, folders, files in os.walk(tree):
+        folder = Path(name)
+        folders[:] = [each for each in folders if folder / each != other and _holds_source(folder / each)]
+        yield from (folder.relative_to(tree) / file for file in files if file != ".git" and (folder / file).is_file())
+
+
+def _holds_source(folder: Path) -> bool:
+    is_environment = any(os.path.exists(folder / each) for each in ("pyvenv.cfg", "conda-meta"))  # noqa: PTH110  (never raises)
+    return not (is_environment or folder.name.startswith(".") or folder.name in ("__pycache__", "node_modules"))

@@ -1,0 +1,95 @@
+"""Reading commits out of a git repository. Nothing is ever written to it."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from lsqbench.errors import InputError
+
+_SUBMODULE_MODE = "160000"
+
+
+class GitError(InputError):
+    """git's own reason."""
+
+
+def git(folder: Path, *arguments: str, variables: dict[str, str] | None = None) -> str:
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, env=os.environ | (variables or {}), capture_output=True)
+    except OSError as error:
+        raise GitError(f"git cannot be run ({error.strerror}); install it") from None
+    if done.returncode:
+        raise GitError("git says: " + " ".join(os.fsdecode(done.stderr).removeprefix("fatal: ").split()))
+    return os.fsdecode(done.stdout).strip()
+
+
+def answer(folder: Path, *arguments: str) -> str | None:
+    """For a question that git may well answer with no."""
+    try:
+        return git(folder, *arguments)
+    except GitError:
+        return None
+
+
+def commit_of(folder: Path, ref: str) -> str | None:
+    return answer(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def resolve(ref: str, folder: Path) -> tuple[str, Path]:
+    """The commit, and the top of the checkout."""
+    try:
+        top = git(folder, "rev-parse", "--show-toplevel")
+    except GitError as error:
+        cause = "this is no git checkout" if "not a git repository (or any" in str(error) else error
+        raise InputError(f'--base "{ref}" is not a folder, and cannot be a git ref: {cause}.') from None
+    if commit := commit_of(folder, ref):
+        return commit, Path(top).resolve()
+    if answer(folder, "rev-parse", "--is-shallow-repository") == "true":
+        raise InputError(
+            f'--base "{ref}" is not in this shallow clone. Run: git fetch --unshallow origin '
+            "'+refs/heads/*:refs/remotes/origin/*', or in GitHub Actions give actions/checkout fetch-depth: 0."
+        )
+    hint = f' (did you mean "origin/{ref}"?)' if commit_of(folder, f"refs/remotes/origin/{ref}") else ""
+    raise InputError(f'--base "{ref}" is neither a folder nor a git ref{hint}.')
+
+
+def ignored(checkout: Path, files: list[str]) -> list[str]:
+    listing = answer(checkout, "-c", "core.quotePath=false", "check-ignore", "--", *files) if files else None
+    return (listing or "").splitlines()
+
+
+def export(commit: str, checkout: Path, tree: Path) -> list[str]:
+    """Write the commit's files, with its submodules'. Returns the checked-out submodules that git lacks."""
+    try:
+        return list(_export(commit, Path(git(checkout, "rev-parse", "--absolute-git-dir")), checkout, tree))
+    except GitError as error:
+        raise InputError(f"the files of {commit[:10]} cannot be read; is the clone complete? {error}") from None
+
+
+def _export(commit: str, repository: Path, checkout: Path, tree: Path) -> Iterator[str]:
+    """Through an index of its own: unlike `git archive` it leaves no file out, and unlike a worktree no trace."""
+    tree.mkdir(exist_ok=True)
+    place = [f"--git-dir={repository}", f"--work-tree={tree}", "-c", "core.sparseCheckout=false"]
+    with tempfile.TemporaryDirectory(dir=tree.parent) as folder:
+        index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        git(tree, *place, "read-tree", "--no-recurse-submodules", commit, variables=index)
+        git(tree, *place, "checkout-index", "--all", variables=index)
+    for entry in git(tree, *place, "ls-tree", "-rz", commit).split("\0"):
+        if entry.startswith(_SUBMODULE_MODE):
+            pinned, path = entry.split(" ", 2)[2].split("\t", 1)
+            holder = next(_holders(pinned, repository, checkout / path), None)
+            if holder:
+                yield from (f"{path}/{each}" for each in _export(pinned, holder, checkout / path, tree / path))
+            elif (checkout / path / ".git").exists():
+                yield path
+
+
+def _holders(commit: str, parent: Path, checkout: Path) -> Iterator[Path]:
+    """The repositories that have a submodule's commit. It may since have been moved, or removed."""
+    own = (checkout / ".git").exists() and answer(checkout, "rev-parse", "--absolute-git-dir")
+    kept = (file.parent for file in (parent / "modules").rglob("HEAD") if (file.parent / "objects").is_dir())
+    for repository in [Path(own)] if own else kept:
+        if answer(parent, f"--git-dir={repository}", "--work-tree=.", "cat-file", "-e", commit) is not None:
+            yield repository
