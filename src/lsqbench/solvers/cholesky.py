@@ -1,7 +1,7 @@
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from lsqbench.solvers.contract import Matrix, SolveError, Vector, require_tall
+from lsqbench.solvers.kernels.routines import routine
 from lsqbench.solvers.kernels.symmetric import add_products, factorise
 
 
@@ -13,7 +13,7 @@ def solve(X: Matrix, y: Vector) -> Vector:
     """
     require_tall(X)
     # All of it in scipy's BLAS: numpy's has its own threads, which would compete for the cores.
-    gemv, gemm = get_blas_funcs(("gemv", "gemm"), (X,))
+    gemv, gemm = routine("gemv", X.dtype), routine("gemm", X.dtype)
     gram = np.zeros((X.shape[1],) * 2, X.dtype, order="F")
     add_products(gram, X)
     moments = gemv(1.0, X.T, y) if y.ndim == 1 else gemm(1.0, X.T, y.T, trans_b=True)
@@ -21,4 +21,4 @@ def solve(X: Matrix, y: Vector) -> Vector:
         raise SolveError("XᵀX overflows; rescale the columns or use auto")
     if not factorise(gram):
         raise SolveError("XᵀX is not positive definite: X is ill conditioned or rank deficient; use auto")
-    return get_lapack_funcs("potrs", (X,))(gram, moments, lower=True, overwrite_b=True)[0]
+    return routine("potrs", X.dtype)(gram, moments, lower=True, overwrite_b=True)[0]

@@ -5,9 +5,9 @@ threads, from about 15,500 columns with AVX-512 and 23,000 with AVX2. So a wide 
 """
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from lsqbench.solvers.contract import Matrix
+from lsqbench.solvers.kernels.routines import routine
 
 _WIDEST_WHOLE = 12_000
 _TILE = 4096
@@ -15,11 +15,11 @@ _TILE = 4096
 
 def add_products(lower: Matrix, rows: Matrix, sign: float = 1.0) -> None:
     """lower += sign·rowsᵀ·rows"""
-    syrk = get_blas_funcs("syrk", (lower,))
+    syrk = routine("syrk", lower.dtype)
     if len(lower) <= _WIDEST_WHOLE and lower.flags.f_contiguous:
         syrk(sign, rows.T, beta=1.0, c=lower, lower=True, overwrite_c=True)
         return
-    gemm, tiles = get_blas_funcs("gemm", (lower,)), _tiles(len(lower))
+    gemm, tiles = routine("gemm", lower.dtype), _tiles(len(lower))
     for index, left in enumerate(tiles):
         columns = np.asfortranarray(rows[:, left].T)
         lower[left, left] += syrk(sign, columns, lower=True)
@@ -29,10 +29,10 @@ def add_products(lower: Matrix, rows: Matrix, sign: float = 1.0) -> None:
 
 def factorise(lower: Matrix) -> bool:
     """Cholesky, in place, with zeros above the diagonal. False where the matrix is not positive definite."""
-    potrf = get_lapack_funcs("potrf", (lower,))
+    potrf = routine("potrf", lower.dtype)
     if len(lower) <= _WIDEST_WHOLE:
         return not potrf(lower, lower=True, overwrite_a=True)[1]
-    trsm = get_blas_funcs("trsm", (lower,))
+    trsm = routine("trsm", lower.dtype)
     for tile in _tiles(len(lower)):
         lower[tile, tile], failed = potrf(lower[tile, tile], lower=True)
         if failed:
