@@ -51,9 +51,7 @@ def main(folder, runs):
                     honest = median(each[other] / each[first] for each in quiet[case])
                     inflations.append((seconds[other] / seconds[first] / honest, case, first))
         print(f"{busy} busy: exit codes {dict(codes)}; {len(inflations)} cases ranked", flush=True)
-        print(
-            "  largest speed-ups over the quiet ones:", [(round(x, 2), *rest) for x, *rest in sorted(inflations)[-3:]]
-        )
+        print("  largest speed-ups over the quiet ones:", [(f"{x:.2f}", *rest) for x, *rest in sorted(inflations)[-3:]])
 
 
 if __name__ == "__main__":

@@ -1,11 +1,21 @@
-"""Does `seconds` agree with a bare timing loop? python bench/checks/timer.py"""
+"""Does `seconds` agree with a bare timing loop? python bench/checks/timer.py
+
+First a whole run against bare loops in fresh processes. Those differ by 20% among themselves, so then the
+worker's own loop, which rewrites the problem between calls, takes turns with a bare one in this process.
+"""
 
 import subprocess
 import sys
 import tempfile
+import timeit
 from statistics import median
 
+import numpy as np
+
 import lsqbench
+from lsqbench.bench.timing.worker.calls import Calls
+from lsqbench.bench.timing.worker.inputs import Inputs
+from lsqbench.solvers.cholesky import solve
 
 SHAPES = [(200, 5), (2000, 20), (10_000, 100), (10_000, 1000), (20_000, 2400)]
 BARE_LOOP = """
@@ -21,6 +31,16 @@ while time.perf_counter() - start < 0.3:
 print((time.perf_counter() - start) / calls)
 """
 
+
+def in_turns(samples, features, seconds):
+    X = np.random.default_rng(0).standard_normal((samples, features + 1))
+    calls, loops, ratios = Calls(solve, Inputs(X, X.sum(axis=1))), int(0.02 / seconds) + 1, []
+    for _ in range(min(50, int(5 / seconds))):
+        calls.prepare()
+        ratios.append(calls.loop(loops) * loops / timeit.timeit(lambda: solve(*calls.inputs.arguments), number=loops))
+    return median(ratios)
+
+
 for samples, features in SHAPES:
     command = [sys.executable, "-c", BARE_LOOP, str(samples), str(features)]
     bare = [float(subprocess.check_output(command)) for _ in range(3)]
@@ -29,6 +49,6 @@ for samples, features in SHAPES:
     bare += [float(subprocess.check_output(command)) for _ in range(3)]
     seconds = run.summary["seconds"][0]
     print(
-        f"{samples} × {features}: lsqbench {seconds:.3g} s, bare loop {min(bare):.3g} to {max(bare):.3g} s, "
-        f"ratio to its median {seconds / median(bare):.2f}"
+        f"{samples} × {features}: lsqbench {seconds:.3g} s, bare loop {min(bare):.3g} to {max(bare):.3g} s; "
+        f"ratio in turns {in_turns(samples, features, seconds):.2f}"
     )

@@ -139,8 +139,7 @@ def test_a_warm_start_saves_no_iterations(write):
     assert len(later) > 3 and min(later) >= cold
 
 
-@pytest.mark.filterwarnings("ignore:The design matrix")
-def test_new_signs_change_no_built_in_solvers_rounding():
+def test_new_signs_change_no_built_in_solvers_rounding(recwarn):
     X, y = ordinary(generate(Case("scaled", 200, 30)))
     for name in [name for name in BACKENDS if name not in ("closed-form", "cg", "sgd")]:
         calls = Calls(function_named(name), Inputs(X.copy(), y.copy()))

@@ -74,7 +74,7 @@ def _time(benchmark: Any, solve: Solver, calls: Calls) -> dict[str, Any]:
 
     def set_up() -> None:
         while results:
-            calls.keep(results[0], results.pop())
+            calls.keep(results.pop())
         calls.prepare()
 
     def call() -> None:

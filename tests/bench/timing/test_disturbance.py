@@ -101,7 +101,7 @@ def test_a_solvers_children_are_its_own_work():
 
 @contextmanager
 def one_busy_core():
-    allowed = os.sched_getaffinity(0)
+    allowed, _ = os.sched_getaffinity(0), machine.machine()  # which is described once, and must be whole
     with ExitStack() as stack:
         stack.callback(os.sched_setaffinity, 0, allowed)
         os.sched_setaffinity(0, {min(allowed)})

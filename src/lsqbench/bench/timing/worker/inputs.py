@@ -12,6 +12,7 @@ import numpy as np
 
 _BLOCK_BYTES = 2**18
 _ROWS_TO_TELL_CONSTANTS = 64
+_MOST_STEPPED = 32
 
 
 class Inputs:
@@ -22,32 +23,39 @@ class Inputs:
         # A column of ones stays as it is: some solvers take it for the intercept.
         some = X[:: max(1, len(X) // _ROWS_TO_TELL_CONSTANTS)]
         self.varying = np.flatnonzero((some != some[0]).any(axis=0)).tolist()
-        self._column_signs, self._y_sign = np.ones(X.shape[1]), 1.0
-        self._signs_by_row = self._column_signs.reshape(-1, *[1] * (y.ndim - 1))
+        self._signs = np.ones(1 + X.shape[1])  # of y, then of each column, before `flips`
+        self.flips = 0  # a bit for y, and one for each stepped column
+        self._stepped = self.varying[:_MOST_STEPPED]
+        self._columns = [X[:, index] for index in self._stepped]
+        self._minus_one = np.array(-1, X.dtype)
         self._swaps: list[tuple[int, int]] = []
         self._steps = 0
         self._random = Random()
 
     def restore(self) -> None:
-        self._set_signs(np.ones_like(self._column_signs), 1.0)
+        self._set_signs(np.ones_like(self._signs))
 
     def scramble(self) -> None:
         """Random signs, so that not even another process has seen these numbers."""
-        signs = np.ones_like(self._column_signs)
+        signs = np.ones_like(self._signs)
+        signs[0], column_signs = -1, signs[1:]
         if self.varying:
-            signs[self.varying] = self._random.choices([-1.0, 1.0], k=len(self.varying))
-            signs[self._random.choice(self.varying)] = -1.0
-        self._set_signs(signs, -1.0)
+            column_signs[self.varying] = self._random.choices([-1.0, 1.0], k=len(self.varying))
+            column_signs[self._random.choice(self.varying)] = -1
+        self._set_signs(signs)
 
     def step(self) -> None:
-        """Negate y and one column. In the order of a Gray code, which takes 2^columns steps to repeat."""
+        """Negate y and one column, in the order of a Gray code, which takes 2^columns steps to repeat.
+
+        It runs between timed calls, so it does as little as it can: more would push the solver's code out of
+        the CPU's caches.
+        """
+        np.multiply(self._y, self._minus_one, self._y)
         self._steps += 1
-        self._negate_y()
-        if self.varying:
-            index = self.varying[min((self._steps & -self._steps).bit_length(), len(self.varying)) - 1]
-            column = self._X[:, index]
-            np.multiply(column, -1, out=column)
-            self._column_signs[index] *= -1
+        bit = min((self._steps & -self._steps).bit_length(), len(self._columns))
+        if bit:
+            np.multiply(self._columns[bit - 1], self._minus_one, self._columns[bit - 1])
+        self.flips ^= 1 << bit | 1
 
     def swap_rows(self, times: int = 1) -> None:
         """New numbers without end, but at the price of new rounding errors."""
@@ -59,33 +67,34 @@ class Inputs:
         for _ in range(len(self._swaps) if times is None else times):
             self._swap(*self._swaps.pop())
 
-    def original_answer(self, coefficients: Any) -> Any:
-        """The answer to the problem as it was given, in float64."""
-        return coefficients * self._signs_by_row * self._y_sign
+    def original_answers(self, answers: Any, flips: list[int]) -> Any:
+        """To the problem as it was given, in float64. They must be from since the last `restore` or `scramble`."""
+        signs = self._signs_after(flips)
+        return (answers.T * (signs[:, :1] * signs[:, 1:]).T).T
 
     def changed(self, original: Callable[[str, int], Callable[[int], bytes]]) -> str:
         """The name of an array that someone else has written to. `original` opens the bytes that it should hold."""
         self.unswap_rows()
-        for name, array, signs in (("X", self._X, self._column_signs), ("y", self._y, self._y_signs(self._y_sign))):
+        for name, array, signs in self._with_arrays(self._signs_after([self.flips])[0]):
             read = original(name, array.nbytes)
             if any(read(block.nbytes) != (block * each).tobytes() for block, each in _blocks(array, signs)):
                 return name
         return ""
 
-    def _y_signs(self, sign: float) -> Any:
-        return np.full(self._y.size // len(self._y), sign)
+    def _signs_after(self, flips: list[int]) -> Any:
+        places = [0, *(1 + index for index in self._stepped)]
+        signs = np.tile(self._signs, (len(flips), 1))
+        signs[:, places] *= 1 - 2 * (np.array(flips, np.int64)[:, None] >> np.arange(len(places)) & 1)
+        return signs
 
-    def _set_signs(self, column_signs: Any, y_sign: float) -> None:
-        if (column_signs != self._column_signs).any():
-            for block, signs in _blocks(self._X, column_signs * self._column_signs):
+    def _set_signs(self, wanted: Any) -> None:
+        for _, array, change in self._with_arrays(wanted * self._signs_after([self.flips])[0]):
+            for block, signs in _blocks(array, change) if change.min() < 0 else ():
                 block *= signs
-            self._column_signs[:] = column_signs
-        if y_sign != self._y_sign:
-            self._negate_y()
+        self._signs, self.flips = wanted, 0
 
-    def _negate_y(self) -> None:
-        np.negative(self._y, out=self._y)
-        self._y_sign = -self._y_sign
+    def _with_arrays(self, signs: Any) -> list[tuple[str, Any, Any]]:
+        return [("X", self._X, signs[1:]), ("y", self._y, np.full(self._y[0].size, signs[0]))]
 
     def _swap(self, one: int, other: int) -> None:
         for array in (self._X, self._y):

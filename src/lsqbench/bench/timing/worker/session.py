@@ -101,6 +101,9 @@ class Session:
         calls, used = self._calls.setdefault(solver, Calls(self._solvers[solver], self._inputs)), cpu_seconds()
         try:
             yield calls
+        except Exception:
+            del self._calls[solver]  # the next solver will change the signs that its last answers were given
+            raise
         finally:
             if changed := self._changed(calls.inputs):
                 self.problem(list(self._files.values()))
