@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from lsqbench.api import Job
-from lsqbench.results.rows import Case, Measurement
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Measurement
 from lsqbench.results.run import Run, as_table
 from lsqbench.results.store import open_store
 

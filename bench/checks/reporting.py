@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lsqbench.results.rows import Case, Measurement
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Measurement
 from lsqbench.results.store import open_store
 from lsqbench.solvers.registry import BACKENDS
 

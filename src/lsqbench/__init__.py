@@ -10,7 +10,7 @@ _HOMES = {
     "benchmarks": "lsqbench.bench.pytest_support",
     "solve": "lsqbench.solvers.front",
     "fit": "lsqbench.fitting.fit",
-    "InputError": "lsqbench.errors",
+    "InputError": "lsqbench.records.errors",
     "SolveError": "lsqbench.solvers.contract",
     "NotApplicable": "lsqbench.solvers.contract",
     "AccuracyWarning": "lsqbench.solvers.contract",

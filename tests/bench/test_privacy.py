@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from lsqbench.bench.privacy import without_paths
+from lsqbench.records.privacy import without_paths
 
 
 @pytest.mark.parametrize(

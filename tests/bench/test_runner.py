@@ -12,12 +12,12 @@ from support import AS_IF_QUIET, GOOD_SOLVER, TINY, TINY_OPTIONS, by_solver, mea
 
 import lsqbench
 from lsqbench.bench.machine import cores
-from lsqbench.bench.problems.dataset import ordinary
 from lsqbench.bench.problems.families import generate
 from lsqbench.bench.timing.worker.calls import Calls
 from lsqbench.bench.timing.worker.inputs import Inputs
+from lsqbench.records.case import Case
+from lsqbench.records.dataset import ordinary
 from lsqbench.results.ranking import rows_of, standings
-from lsqbench.results.rows import Case
 from lsqbench.solvers.front import function_named
 from lsqbench.solvers.registry import BACKENDS
 

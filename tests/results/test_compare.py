@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from support import CASE, saved, timed
 
-from lsqbench.results.rows import Measurement, Status
+from lsqbench.records.measurement import Measurement, Status
 
 BASE, AGAIN = [1.0, 1.1, 0.9, 1.05, 0.95], [1.2, 1.1, 1.3, 1.25, 1.15]
 STEADY, STILL = timed("steady", BASE), timed("steady", [1.02, 0.97, 1.0, 1.1, 1.01])

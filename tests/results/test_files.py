@@ -11,7 +11,7 @@ import pytest
 from support import AS_IF_QUIET, CASE, PROJECT, saved, timed
 
 import lsqbench
-from lsqbench.results.rows import Status
+from lsqbench.records.measurement import Status
 from lsqbench.results.store import Destination, open_store
 
 FIRST_FORMAT = PROJECT / "tests" / "fixtures" / "format-1"

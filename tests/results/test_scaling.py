@@ -5,10 +5,11 @@ import pytest
 from support import CASE, grid, simulated, timed
 
 from lsqbench import InputError
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Measurement, Status
 from lsqbench.results.crossovers import crossovers
 from lsqbench.results.ranking import rows_of, standings
 from lsqbench.results.recommendation import recommend
-from lsqbench.results.rows import Case, Measurement, Status
 from lsqbench.results.scaling import TIME_TERMS, CostModel, Points, exponents
 
 

@@ -8,10 +8,11 @@ import pytest
 from scipy import stats
 from support import simulated, timed
 
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Status
 from lsqbench.results.compare import drifting_time
 from lsqbench.results.evidence import Evidence
 from lsqbench.results.ranking import rows_of, standings
-from lsqbench.results.rows import Case, Status
 from lsqbench.results.sequential import SequentialTest
 from lsqbench.results.statistics import clearly_slower, fisher_chance, welch_chance
 from lsqbench.results.verdicts import Verdict, compare

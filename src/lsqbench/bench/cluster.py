@@ -18,14 +18,15 @@ from lsqbench.bench.estimates import case_seconds
 from lsqbench.bench.machine import usable_memory
 from lsqbench.bench.machine_lock import machine_lock
 from lsqbench.bench.plan import Plan
-from lsqbench.bench.privacy import without_paths
-from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.runner import History, Progress, Record, Runner, Sink, blank_measurement
 from lsqbench.bench.sources import is_installed, source_digest, source_of
 from lsqbench.bench.timing.process import Site
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.errors import InputError
-from lsqbench.results.rows import Case, Measurement, Status
+from lsqbench.records.case import Case
+from lsqbench.records.dataset import Dataset
+from lsqbench.records.errors import InputError
+from lsqbench.records.measurement import Measurement, Status
+from lsqbench.records.privacy import without_paths
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 _CONNECT_SECONDS = 10

@@ -8,10 +8,10 @@ from typing import Any
 from lsqbench.bench.gate.git import commit_of
 from lsqbench.bench.machine import environment
 from lsqbench.bench.plan import Plan
-from lsqbench.bench.privacy import short_path
 from lsqbench.bench.sources import source_digest
 from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.tables.options import TableOptions
+from lsqbench.records.privacy import short_path
 from lsqbench.results.run import read_description
 
 

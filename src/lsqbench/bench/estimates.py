@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.timing.sampling import LONG_CALL_SECONDS, SAMPLES
-from lsqbench.results.rows import Case
+from lsqbench.records.case import Case
 from lsqbench.solvers.registry import BACKENDS, UNKNOWN_COST
 
 _WORKER_START_SECONDS = 1.5

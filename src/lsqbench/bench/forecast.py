@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from lsqbench.bench import estimates, machine
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.runner import obstacle
-from lsqbench.results.rows import Case
+from lsqbench.records.case import Case
 
 _INTERPRETERS_BYTES = 4e8
 

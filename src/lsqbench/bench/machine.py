@@ -16,7 +16,7 @@ import psutil
 from threadpoolctl import threadpool_info
 
 from lsqbench.bench import cgroups
-from lsqbench.results.units import count
+from lsqbench.records.units import count
 
 _LIBRARIES = ("lsqbench", "numpy", "scipy", "numba", "scikit-learn", "statsmodels")
 _LOOK_SECONDS, _LOOKS = 0.1, 4

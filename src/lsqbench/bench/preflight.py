@@ -6,7 +6,7 @@ from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Site
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.errors import InputError, did_you_mean
+from lsqbench.records.errors import InputError, did_you_mean
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 

@@ -15,8 +15,9 @@ from lsqbench.bench.timing.disturbance import Condition, Monitor
 from lsqbench.bench.timing.worker.calls import Calls, as_array
 from lsqbench.bench.timing.worker.inputs import Inputs
 from lsqbench.bench.timing.worker.waiting import waiting
+from lsqbench.records.case import Case, varying
+from lsqbench.records.measurement import Status
 from lsqbench.results.pytest_benchmark import IS_DISTURBED, extra_info
-from lsqbench.results.rows import Case, Status, varying
 from lsqbench.solvers.contract import NotApplicable, Solver
 from lsqbench.solvers.front import function_named
 from lsqbench.solvers.registry import BACKENDS

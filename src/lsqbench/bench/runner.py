@@ -19,8 +19,9 @@ from lsqbench.bench.timing.process import Fault, Site
 from lsqbench.bench.timing.sampling import take_samples
 from lsqbench.bench.timing.turn import Turn
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.results.rows import ANSWERED, Case, Measurement, Status
-from lsqbench.results.units import known, size
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import ANSWERED, Measurement, Status
+from lsqbench.records.units import known, size
 from lsqbench.solvers.registry import BACKENDS
 
 Progress = Callable[[float, str], None]  # the share that is done, and what is running

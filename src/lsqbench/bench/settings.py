@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any
 
 from lsqbench.bench.problems.families import FAMILIES
-from lsqbench.errors import InputError, unknown
+from lsqbench.records.errors import InputError, unknown
 
 Parser = Callable[[Any], Any]
 

@@ -4,7 +4,7 @@ import re
 
 from lsqbench.bench.estimates import case_seconds
 from lsqbench.bench.plan import Plan
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 
 def parse_shard(text: str) -> tuple[int, int]:

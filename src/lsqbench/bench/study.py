@@ -16,12 +16,12 @@ from lsqbench.bench.runner import History, Progress, Runner, history_of
 from lsqbench.bench.sweep import Sweep, make_sweep
 from lsqbench.bench.timing.process import thread_limits
 from lsqbench.bench.timing.workshop import Workshop
+from lsqbench.records.case import Case
+from lsqbench.records.units import wait
 from lsqbench.results.csv_files import append_rows, drop_torn_line
-from lsqbench.results.rows import Case
 from lsqbench.results.run import Run
 from lsqbench.results.store import Store, open_store
 from lsqbench.results.study import LESSON_COLUMNS, LESSON_FILE, PUBLISHED, read_lesson
-from lsqbench.results.units import wait
 from lsqbench.solvers.registry import BACKENDS
 
 SOLVERS = ("inverse", "pinv", "pinv-normal", "qr", "svd", "cholesky", "sgd", "cg", "auto")

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lsqbench.bench import settings
-from lsqbench.bench.privacy import short_paths
 from lsqbench.bench.tables.options import TableOptions
-from lsqbench.errors import InputError
-from lsqbench.results.rows import Case, default_min_digits
+from lsqbench.records.case import Case, default_min_digits
+from lsqbench.records.errors import InputError
+from lsqbench.records.privacy import short_paths
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 Grid = dict[str, tuple[Any, ...]]  # setting to values; the cases are their product

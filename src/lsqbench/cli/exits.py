@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import wraps
 from typing import Any
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 
 class Exit(IntEnum):

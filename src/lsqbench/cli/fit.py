@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from lsqbench.cli.exits import Exit
 from lsqbench.cli.options import TABLE, Out, takes
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 if TYPE_CHECKING:
     from lsqbench.fitting.model import Model

@@ -9,7 +9,7 @@ from typer import Option
 from lsqbench.cli.exits import Exit
 from lsqbench.cli.options import SWEEP, TABLE, Name, Out, SweepFile, takes
 from lsqbench.cli.report import SavedRun
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 if TYPE_CHECKING:
     from lsqbench.results.verdicts import Outcome

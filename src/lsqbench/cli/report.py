@@ -69,7 +69,7 @@ def recommend(
 
 def export(run: SavedRun, format: Annotated[str, Option(help="The only one so far.")] = "pytest-benchmark") -> Exit:
     """Print a saved run as JSON for other tools."""
-    from lsqbench.errors import unknown
+    from lsqbench.records.errors import unknown
     from lsqbench.results.loading import load_run
     from lsqbench.results.pytest_benchmark import as_json
 

@@ -59,7 +59,7 @@ def study(
     from lsqbench.bench.plan import Plan
     from lsqbench.bench.study import Study, study_sweep
     from lsqbench.cli.progress import progress
-    from lsqbench.results import units
+    from lsqbench.records import units
     from lsqbench.results.store import Destination
 
     sweep = study_sweep(quick, timeout, max_memory)
@@ -90,10 +90,10 @@ def _conclude(result: "Run", destination: "Destination") -> Exit:
 
 def _show_estimates(plan: "Plan") -> None:
     from lsqbench.bench.forecast import forecast
+    from lsqbench.records import units
+    from lsqbench.records.case import varying
     from lsqbench.reports.document import Table, Text, capped
     from lsqbench.reports.formats.terminal import show
-    from lsqbench.results import units
-    from lsqbench.results.rows import varying
 
     expected, shown = forecast(plan), ("problem", *varying(plan.cases))
     rows = [

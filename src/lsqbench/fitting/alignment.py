@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 
 def aligned(parts: dict[str, Any]) -> dict[str, Any]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import svdvals
 
-from lsqbench.bench.problems.dataset import Dataset, ordinary
 from lsqbench.bench.problems.scoring import fit_quality
-from lsqbench.errors import InputError
+from lsqbench.records.arrays import Vector
+from lsqbench.records.dataset import Dataset, ordinary
+from lsqbench.records.errors import InputError
 from lsqbench.solvers import auto
-from lsqbench.solvers.contract import Vector
 from lsqbench.solvers.kernels.householder import triangularise
 
 _CANDIDATES = 41

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import svd
 
-from lsqbench.bench.problems.dataset import Dataset, ordinary
 from lsqbench.bench.problems.reference import Reference
+from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.solvers.kernels.householder import triangularise
 
 _NEAR = 1e-5  # a column's distance from the span of the others, as a share of its length

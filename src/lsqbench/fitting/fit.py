@@ -8,7 +8,6 @@ import numpy as np
 
 from lsqbench.bench import settings
 from lsqbench.bench.machine import usable_memory
-from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.problems.scoring import fit_quality
 from lsqbench.bench.tables.datasets import dataset_of, read_dataset, read_table
 from lsqbench.bench.tables.nist import is_nist
@@ -21,7 +20,9 @@ from lsqbench.fitting.model import Model, PerTarget
 from lsqbench.fitting.new_rows import Features
 from lsqbench.fitting.scaling import METHODS, Scaling
 from lsqbench.fitting.solution import checked_solution
-from lsqbench.solvers.contract import Solver, Vector
+from lsqbench.records.arrays import Vector
+from lsqbench.records.dataset import Dataset
+from lsqbench.solvers.contract import Solver
 
 _SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if key != "data"} | {
     "ridge": lambda value: value if value == "auto" else settings.number(0)(value),

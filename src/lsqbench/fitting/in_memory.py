@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.tables.arrays import table_of_arrays
 from lsqbench.bench.tables.datasets import dataset_of
 from lsqbench.bench.tables.frames import table_of_frame
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Kind, Table
 from lsqbench.bench.tables.totals import refuse_totals
-from lsqbench.errors import InputError
 from lsqbench.fitting.alignment import aligned
+from lsqbench.records.dataset import Dataset
+from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
 
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from lsqbench.bench.problems.dataset import Dataset
-from lsqbench.errors import InputError
 from lsqbench.fitting.solution import checked_solution
-from lsqbench.solvers.contract import Solver, Vector
+from lsqbench.records.arrays import Vector
+from lsqbench.records.dataset import Dataset
+from lsqbench.records.errors import InputError
+from lsqbench.solvers.contract import Solver
 
 
 def predict_locally(

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.bench.problems.dataset import Dataset, with_intercept
-from lsqbench.errors import InputError
 from lsqbench.fitting.cross_validation import RidgeCurve
 from lsqbench.fitting.local import predict_locally
 from lsqbench.fitting.new_rows import Features
 from lsqbench.fitting.scaling import Scaling
-from lsqbench.solvers.contract import Matrix, Solver, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.dataset import Dataset, with_intercept
+from lsqbench.records.errors import InputError
+from lsqbench.solvers.contract import Solver
 
 PerTarget = float | list[float]  # a list where there are several targets
 

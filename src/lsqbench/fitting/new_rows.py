@@ -16,9 +16,9 @@ from lsqbench.bench.tables.datasets import read_table
 from lsqbench.bench.tables.frames import table_of_frame
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Table, as_matrix, listed
-from lsqbench.errors import InputError
 from lsqbench.fitting.alignment import aligned
-from lsqbench.solvers.contract import Matrix
+from lsqbench.records.arrays import Matrix
+from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from lsqbench.fitting.model import Model
 from lsqbench.fitting.solution import solver_name
+from lsqbench.records import units
+from lsqbench.records.arrays import Vector
 from lsqbench.reports.document import Block, Code, Heading, Picture, Table, Text
-from lsqbench.results import units
-from lsqbench.solvers.contract import Vector
 
 _MOST_POINTS, _MOST_LOCAL_POINTS = 5000, 500  # each local point costs a fit
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lsqbench.bench.problems.dataset import Dataset
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.dataset import Dataset
 
 METHODS = ("std", "range")
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqbench.bench.problems.dataset import Dataset, ordinary
 from lsqbench.bench.problems.reference import Reference, reference_for
 from lsqbench.bench.problems.scoring import Problem, Score
-from lsqbench.errors import InputError
-from lsqbench.results.rows import Status
-from lsqbench.solvers.contract import Matrix, SolveError, Solver
+from lsqbench.records.arrays import Matrix
+from lsqbench.records.dataset import Dataset, ordinary
+from lsqbench.records.errors import InputError
+from lsqbench.records.measurement import Status
+from lsqbench.solvers.contract import SolveError, Solver
 from lsqbench.solvers.front import solve
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from lsqbench.records import units
 from lsqbench.reports.document import Block, Bullets, Table, Text, joined, section
-from lsqbench.results import units
 from lsqbench.results.recommendation import Recommendation
 from lsqbench.results.scaling import Range
 

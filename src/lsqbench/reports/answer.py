@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from lsqbench.records import units
+from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Block, Table, Text, capped, joined
 from lsqbench.reports.labels import Labels
-from lsqbench.results import units
 from lsqbench.results.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed
-from lsqbench.results.rows import Status
 from lsqbench.results.statistics import clearly_slower
 
 BASELINE = "numpy"

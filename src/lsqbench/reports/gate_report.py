@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from lsqbench.records import units
+from lsqbench.records.case import varying
 from lsqbench.reports.document import Block, Table, Text, capped
-from lsqbench.results import units
-from lsqbench.results.rows import varying
 from lsqbench.results.verdicts import Comparison, Outcome, SelfCheck, Verdict
 
 

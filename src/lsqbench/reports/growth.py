@@ -2,9 +2,9 @@
 
 from itertools import islice
 
+from lsqbench.records import units
 from lsqbench.reports.document import Block, Bullets, Table, Text
 from lsqbench.reports.labels import Labels
-from lsqbench.results import units
 from lsqbench.results.crossovers import crossovers
 from lsqbench.results.ranking import Row, Standing, grouped, kind_of
 from lsqbench.results.scaling import LEAST_SHAPES, THEORY, TIME_TERMS, CostModel, Points, Range, exponents

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
+from lsqbench.records import units
+from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Block, Bullets, Heading, Table, Text, joined
-from lsqbench.results import units
 from lsqbench.results.ranking import Row, Standing, has_answer, is_accurate, is_timed
-from lsqbench.results.rows import Status
 from lsqbench.results.run import Run
 from lsqbench.results.statistics import clearly_slower
 from lsqbench.results.study import PUBLISHED, read_lesson

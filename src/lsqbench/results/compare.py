@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Status
 from lsqbench.results.evidence import Evidence
 from lsqbench.results.ranking import Row, grouped, is_timed, rows_of
-from lsqbench.results.rows import Case, Status
 from lsqbench.results.run import Run
 from lsqbench.results.statistics import unpaired
 from lsqbench.results.summary import DISTURBED, without_outdated_skips

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 # From 3.1 pandas always reads the nearest double, and deprecates asking for it.
 _PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 from lsqbench.results.pytest_benchmark import read_json
 from lsqbench.results.ranking import grouped
 from lsqbench.results.run import DESCRIPTION, MEASUREMENTS, Run, read_run

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
+from lsqbench.records.measurement import COLUMNS, TEXT_COLUMNS, Measurement, Status
 from lsqbench.results.csv_files import read_rows, reject
-from lsqbench.results.rows import COLUMNS, TEXT_COLUMNS, Measurement, Status
 from lsqbench.results.summary import summarise
 
 FORMAT_VERSION = 1

@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
+from lsqbench.records.measurement import COLUMNS, Measurement
 from lsqbench.results.csv_files import append_rows, drop_torn_line, replace_file, write_table
-from lsqbench.results.rows import COLUMNS, Measurement
 from lsqbench.results.run import (
     DESCRIPTION,
     FORMAT_VERSION,

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from lsqbench.results.rows import ANSWERED, CASE_COLUMNS, SETTING_COLUMNS, Status
+from lsqbench.records.case import CASE_COLUMNS
+from lsqbench.records.measurement import ANSWERED, SETTING_COLUMNS, Status
 from lsqbench.results.statistics import MEDIAN_VARIANCE, median_rank, t_quantile
 
 _SEVERITY = {status.value: rank for rank, status in enumerate(Status)}

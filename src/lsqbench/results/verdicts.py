@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import exp, inf, isclose, log1p
 
-from lsqbench.results import units
+from lsqbench.records import units
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import NOT_LOADED, Status
 from lsqbench.results.evidence import Evidence
 from lsqbench.results.ranking import grouped
-from lsqbench.results.rows import NOT_LOADED, Case, Status
 from lsqbench.results.statistics import Estimate, fisher_chance, welch_chance
 
 ALPHA = 0.05  # for all the intervals of one gate together

@@ -1,6 +1,7 @@
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix, SolveError, Vector, each_target, notes
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.solvers.contract import SolveError, each_target, notes
 
 _MAX_ITERATIONS = 1000
 

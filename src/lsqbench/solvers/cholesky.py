@@ -1,6 +1,7 @@
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix, SolveError, Vector, require_tall
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.solvers.contract import SolveError, require_tall
 from lsqbench.solvers.kernels.routines import routine
 from lsqbench.solvers.kernels.symmetric import add_products, factorise
 

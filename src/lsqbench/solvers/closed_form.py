@@ -2,7 +2,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix, NotApplicable, SolveError, Vector, each_target, require_tall
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.solvers.contract import NotApplicable, SolveError, each_target, require_tall
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.threads import over_rows
 

@@ -2,13 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Matrix = NDArray[Any]
-Vector = NDArray[Any]
+from lsqbench.records.arrays import Matrix, Vector
+
 Solver = Callable[[Matrix, Vector], Vector]
 
 # What a solver logs here at INFO level becomes the `note` of its row.

@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsqbench.errors import InputError
-from lsqbench.solvers.contract import Solver, Vector
+from lsqbench.records.arrays import Vector
+from lsqbench.records.errors import InputError
+from lsqbench.solvers.contract import Solver
 from lsqbench.solvers.inputs import checked
 from lsqbench.solvers.loading import SolverNotFound, load_function
 from lsqbench.solvers.registry import BACKENDS, address_of

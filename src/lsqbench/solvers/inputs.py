@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsqbench.errors import InputError
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.errors import InputError
 
 
 def checked(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:

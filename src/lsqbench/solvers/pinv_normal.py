@@ -1,6 +1,6 @@
 from numpy.linalg import pinv
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 
 
 def solve(X: Matrix, y: Vector) -> Vector:

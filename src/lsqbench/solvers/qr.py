@@ -1,7 +1,8 @@
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from lsqbench.solvers.contract import Matrix, SolveError, Vector, require_tall
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.solvers.contract import SolveError, require_tall
 from lsqbench.solvers.kernels.householder import triangularise
 
 

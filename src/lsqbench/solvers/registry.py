@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 
-from lsqbench.errors import InputError, did_you_mean
+from lsqbench.records.errors import InputError, did_you_mean
 
 ENTRY_POINT_GROUP = "lsqbench.solvers"
 

@@ -2,7 +2,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix, SolveError, Vector, each_target, notes
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.solvers.contract import SolveError, each_target, notes
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.gradient import gradient
 from lsqbench.solvers.kernels.threads import in_parallel, over_rows, row_slices

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.linalg import lstsq
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.kernels.householder import triangularise
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from exact import exact_solution
 
-from lsqbench.bench.problems.dataset import ordinary
 from lsqbench.bench.problems.families import FAMILIES, generate
 from lsqbench.bench.problems.reference import reference_for
-from lsqbench.results.rows import Case
+from lsqbench.records.case import Case
+from lsqbench.records.dataset import ordinary
 
 
 @pytest.mark.parametrize("problem", FAMILIES)

@@ -5,11 +5,11 @@ import pytest
 from exact import exact_solution, residual_norm
 
 import lsqbench
-from lsqbench.bench.problems.dataset import Dataset, ordinary
 from lsqbench.bench.problems.families import generate
 from lsqbench.bench.problems.reference import reference_for
 from lsqbench.bench.problems.scoring import Problem
-from lsqbench.results.rows import Case
+from lsqbench.records.case import Case
+from lsqbench.records.dataset import Dataset, ordinary
 
 pytestmark = pytest.mark.filterwarnings("ignore::lsqbench.AccuracyWarning")
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lsqbench.bench.problems.dataset import Dataset, ordinary
 from lsqbench.bench.problems.reference import reference_for
 from lsqbench.bench.problems.scoring import Problem
+from lsqbench.records.dataset import Dataset, ordinary
 
 X = np.array([[1.0, -1], [1, 1], [1, -1], [1, 1]])
 

@@ -19,11 +19,12 @@ from lsqbench.bench.timing.process import Fault
 from lsqbench.bench.timing.sampling import Sample
 from lsqbench.bench.timing.turn import Turn
 from lsqbench.bench.timing.workshop import Workshop
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Measurement, Status
+from lsqbench.records.units import count
 from lsqbench.results.evidence import Evidence
 from lsqbench.results.ranking import grouped
-from lsqbench.results.rows import Case, Measurement, Status
 from lsqbench.results.sequential import FIRST_LOOK, SequentialTest
-from lsqbench.results.units import count
 from lsqbench.results.verdicts import Comparison, Outcome, Verdict, compare, memory_rose, with_stillborn_failing
 
 DEFAULT_TOLERANCE = 0.1

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 _SUBMODULE_MODE = "160000"
 

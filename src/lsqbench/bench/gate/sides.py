@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lsqbench.bench.gate import git
-from lsqbench.bench.privacy import short_path
 from lsqbench.bench.sources import is_installed
 from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Site
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
+from lsqbench.records.privacy import short_path
 from lsqbench.solvers.registry import address_of
 
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent

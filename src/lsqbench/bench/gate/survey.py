@@ -14,8 +14,8 @@ from lsqbench.bench.sweep import Sweep
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.errors import InputError
-from lsqbench.results.rows import NOT_LOADED, Status
+from lsqbench.records.errors import InputError
+from lsqbench.records.measurement import NOT_LOADED, Status
 from lsqbench.solvers.loading import import_root
 from lsqbench.solvers.registry import address_of
 

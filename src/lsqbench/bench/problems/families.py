@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from lsqbench.bench.problems.dataset import Dataset
-from lsqbench.results.rows import Case
-from lsqbench.solvers.contract import Matrix
+from lsqbench.records.arrays import Matrix
+from lsqbench.records.case import Case
+from lsqbench.records.dataset import Dataset
 
 NOISE = 15.0
 DEFAULT_COND, DEFAULT_RESIDUAL = 1e6, 1e-3

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import svdvals
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto import CAREFUL_ROUTES, first_answer
 from lsqbench.solvers.auto.answer import Answer
-from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.double_double import residual_and_gradient, widen
 
 _EXACT_SPECTRUM_UP_TO = 1200

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lsqbench.bench.problems.dataset import Dataset
 from lsqbench.bench.problems.reference import Reference, column_norms, product, residuals
-from lsqbench.results.rows import Status
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.dataset import Dataset
+from lsqbench.records.measurement import Status
 
 _MOST_DIGITS = 15
 _SURE_ENOUGH = 1e-13  # a reference this good only caps the digits; a worse one may leave them empty

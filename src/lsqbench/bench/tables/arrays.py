@@ -11,7 +11,7 @@ import numpy as np
 from lsqbench.bench.tables.cells import numeric_gaps
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Table, numeric_column, require_room
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 
 def read_arrays(path: Path, options: TableOptions, memory: float) -> Table:

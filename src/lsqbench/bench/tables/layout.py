@@ -8,7 +8,7 @@ from functools import cached_property
 
 from lsqbench.bench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, is_number
 from lsqbench.bench.tables.options import TableOptions
-from lsqbench.errors import InputError
+from lsqbench.records.errors import InputError
 
 SPACES = " "
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACES}  # by precedence

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lsqbench.bench.problems.dataset import Dataset, with_intercept
-from lsqbench.errors import InputError
+from lsqbench.records.dataset import Dataset, with_intercept
+from lsqbench.records.errors import InputError
 
 
 def is_nist(path: Path) -> bool:

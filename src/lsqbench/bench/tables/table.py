@@ -8,9 +8,9 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from lsqbench.errors import InputError, did_you_mean
-from lsqbench.results.units import size
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.errors import InputError, did_you_mean
+from lsqbench.records.units import size
 
 _BLOCK_ELEMENTS = 2**21
 

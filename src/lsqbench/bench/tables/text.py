@@ -18,10 +18,10 @@ from lsqbench.bench.tables.layout import SPACES, Layout, Row, find_layout, split
 from lsqbench.bench.tables.options import TableOptions
 from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
 from lsqbench.bench.tables.totals import refuse_totals
-from lsqbench.errors import InputError
+from lsqbench.records.arrays import Vector
+from lsqbench.records.errors import InputError
+from lsqbench.records.units import count
 from lsqbench.results.csv_files import NEAREST_DOUBLE
-from lsqbench.results.units import count
-from lsqbench.solvers.contract import Vector
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
 _BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix

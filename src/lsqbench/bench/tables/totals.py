@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from lsqbench.bench.tables.table import Kind, Table, as_matrix
-from lsqbench.errors import InputError
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.errors import InputError
 
 _LABEL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 _FEWEST_ROWS = 4

@@ -12,7 +12,7 @@ from typing import Any
 from lsqbench.bench.timing.disturbance import Monitor
 from lsqbench.bench.timing.process import Fault, Reply, Site, Worker
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.results.rows import NOT_LOADED, Status
+from lsqbench.records.measurement import NOT_LOADED, Status
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 _LOAD_SECONDS = 20.0  # on top of the time limit

@@ -17,8 +17,8 @@ import threadpoolctl
 
 from lsqbench.bench.timing import warden
 from lsqbench.bench.timing.workshop import Workshop
-from lsqbench.results.rows import Status
-from lsqbench.results.units import size
+from lsqbench.records.measurement import Status
+from lsqbench.records.units import size
 from lsqbench.solvers.loading import import_root
 
 Reply = dict[str, Any]

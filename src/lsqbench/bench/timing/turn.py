@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.bench.privacy import without_paths
 from lsqbench.bench.problems.scoring import Problem, Score
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Reply
 from lsqbench.bench.timing.sampling import LONG_CALL_SECONDS, Sample
-from lsqbench.results.rows import Measurement, Status
+from lsqbench.records.measurement import Measurement, Status
+from lsqbench.records.privacy import without_paths
 from lsqbench.solvers.registry import BACKENDS
 
 _TRACEABLE_SECONDS = 0.05  # tracing allocations slows Python code, so only short calls get it

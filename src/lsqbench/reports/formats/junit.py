@@ -3,9 +3,9 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
+from lsqbench.records.case import varying
 from lsqbench.reports.gate_report import headline, interval
 from lsqbench.results.csv_files import one_line
-from lsqbench.results.rows import varying
 from lsqbench.results.verdicts import Comparison, Outcome, Verdict
 
 

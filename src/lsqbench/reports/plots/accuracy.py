@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.axes import Axes
 
+from lsqbench.records import units
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots.curves import INACCURATE
 from lsqbench.reports.plots.style import MOST_PANELS, Look, Looks, log_axis, sheet
-from lsqbench.results import units
 from lsqbench.results.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed, kind_of
-from lsqbench.results.rows import Case, Status
 
 _QR: Look = {"color": "#999", "linestyle": "--", "linewidth": 1}
 _NORMAL: Look = {"color": "#999", "linestyle": ":", "linewidth": 1.4}

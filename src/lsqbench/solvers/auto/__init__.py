@@ -10,9 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto import normal, orthogonal, wide
 from lsqbench.solvers.auto.answer import Answer
-from lsqbench.solvers.contract import AccuracyWarning, Matrix, SolveError, Vector, notes
+from lsqbench.solvers.contract import AccuracyWarning, SolveError, notes
 
 Route = Callable[[Matrix, Matrix], Answer | None]
 

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
+from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.auto.factor import Factor
-from lsqbench.solvers.contract import Matrix
 
 CONVERGED = 1e-13  # a quick route gives up rather than return a larger error
 

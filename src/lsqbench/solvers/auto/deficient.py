@@ -8,11 +8,11 @@ space from the SVD would lose twice as many digits as the column sizes differ; a
 import numpy as np
 from scipy.linalg import qr, solve_triangular
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto.answer import Answer
 from lsqbench.solvers.auto.factor import Factor, length
 from lsqbench.solvers.auto.refinement import refine
 from lsqbench.solvers.auto.wide import shortest
-from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.double_double import residual_and_gradient
 
 _EPS = 2.0**-53

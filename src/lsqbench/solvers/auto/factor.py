@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.kernels.factorise import cholesky
 from lsqbench.solvers.kernels.gram import gram_noise
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.auto.answer import CONVERGED, Answer
 from lsqbench.solvers.auto.factor import Factor
 from lsqbench.solvers.auto.refinement import refine_each
-from lsqbench.solvers.contract import Matrix
 from lsqbench.solvers.kernels.gram import gram
 
 _SMALL = 50_000  # elements; below this, double-double costs next to nothing

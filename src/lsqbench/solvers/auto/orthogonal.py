@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import solve_triangular, svdvals
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto.answer import Answer
 from lsqbench.solvers.auto.deficient import minimum_norm
 from lsqbench.solvers.auto.factor import Factor
 from lsqbench.solvers.auto.refinement import refine_each
 from lsqbench.solvers.auto.scaling import scaled_columns
 from lsqbench.solvers.auto.truncated import Truncations
-from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.householder import triangularise
 
 RANK_CUTOFF = 100 * float(np.finfo(np.float64).eps)  # of the largest singular value, whatever the dtype

@@ -6,8 +6,8 @@ about −log10(cond·eps) digits, as refining the augmented system does, but Q i
 
 import numpy as np
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto.factor import Factor, length
-from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.double_double import Pair, add, residual_and_gradient, widen
 from lsqbench.solvers.kernels.gradient import gradient
 

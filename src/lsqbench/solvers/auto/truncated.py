@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import svd
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto.answer import CONVERGED, Answer
 from lsqbench.solvers.auto.factor import length
-from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.double_double import residual_and_gradient, widen
 
 _EPS = float(np.finfo(np.float64).eps)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto.answer import CONVERGED, Answer
 from lsqbench.solvers.auto.factor import Factor, length
 from lsqbench.solvers.auto.scaling import scaled_columns
-from lsqbench.solvers.contract import Matrix, Vector
 from lsqbench.solvers.kernels.double_double import add, residual_and_gradient, widen
 from lsqbench.solvers.kernels.gram import gram
 from lsqbench.solvers.kernels.householder import triangularise

@@ -10,7 +10,7 @@ import numpy as np
 from numba import float64
 from numba.extending import intrinsic
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.kernels.compiling import strict_kernel
 from lsqbench.solvers.kernels.threads import over_rows
 

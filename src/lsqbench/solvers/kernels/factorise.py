@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix
+from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.kernels import symmetric
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.gram import fits_a_tile

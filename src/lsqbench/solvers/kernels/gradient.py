@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.threads import over_rows
 

@@ -6,7 +6,7 @@ from operator import iadd
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
-from lsqbench.solvers.contract import Matrix
+from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.simd import BLOCK_HEIGHT, STRIP_BYTES, add_block, copy_strip
 from lsqbench.solvers.kernels.symmetric import add_products

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
-from lsqbench.solvers.contract import Matrix
+from lsqbench.records.arrays import Matrix
 
 _BLOCK_ELEMENTS = 2**17
 _TRANSPOSE_ROWS = 256

@@ -6,7 +6,7 @@ threads, from about 15,500 columns with AVX-512 and 23,000 with AVX2. So a wide 
 
 import numpy as np
 
-from lsqbench.solvers.contract import Matrix
+from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.kernels.routines import routine
 
 _WIDEST_WHOLE = 12_000

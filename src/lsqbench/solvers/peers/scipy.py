@@ -1,6 +1,6 @@
 from scipy.linalg import lstsq
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 
 
 def solve(X: Matrix, y: Vector) -> Vector:

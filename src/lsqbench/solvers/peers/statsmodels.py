@@ -1,6 +1,6 @@
 from statsmodels.regression.linear_model import OLS
 
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
 
 
 def solve(X: Matrix, y: Vector) -> Vector:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lsqbench.errors import InputError
-from lsqbench.solvers.contract import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

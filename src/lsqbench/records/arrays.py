@@ -1,0 +1,6 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+Matrix = NDArray[Any]
+Vector = NDArray[Any]
