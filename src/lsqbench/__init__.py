@@ -14,7 +14,7 @@ _HOMES = {
     "SolveError": "lsqbench.solvers.contract",
     "NotApplicable": "lsqbench.solvers.contract",
     "AccuracyWarning": "lsqbench.solvers.contract",
-    "DataWarning": "lsqbench.bench.tables.remarks",
+    "DataWarning": "lsqbench.tables.remarks",
 }
 __all__ = list(_HOMES)
 

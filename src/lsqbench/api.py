@@ -14,11 +14,11 @@ from lsqbench.bench.preflight import require_solvers
 from lsqbench.bench.runner import Progress, Runner, history_of, no_progress
 from lsqbench.bench.shards import parse_shard, shard_of
 from lsqbench.bench.sweep import make_sweep
-from lsqbench.bench.tables.remarks import warn
 from lsqbench.reports.run_report import write_run_report
 from lsqbench.results.loading import load_run
 from lsqbench.results.run import Run
 from lsqbench.results.store import Destination, open_store
+from lsqbench.tables.remarks import warn
 
 Location = str | PathLike[str]
 

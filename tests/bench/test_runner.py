@@ -12,9 +12,9 @@ from support import AS_IF_QUIET, GOOD_SOLVER, TINY, TINY_OPTIONS, by_solver, mea
 
 import lsqbench
 from lsqbench.bench.machine import cores
-from lsqbench.bench.problems.families import generate
 from lsqbench.bench.timing.worker.calls import Calls
 from lsqbench.bench.timing.worker.inputs import Inputs
+from lsqbench.problems.families import generate
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import ordinary
 from lsqbench.results.ranking import rows_of, standings

@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_info
 
 import lsqbench
-from lsqbench.bench.problems.reference import reference_for
-from lsqbench.bench.tables.nist import read_nist
+from lsqbench.problems.reference import reference_for
 from lsqbench.solvers.auto import QUICK_ROUTES, first_answer, normal, orthogonal, wide
+from lsqbench.tables.nist import read_nist
 
 # Digits that the exact solution of the float64 design matrix has against NIST's certified values.
 CEILINGS = {

@@ -10,9 +10,9 @@ from lsqbench.bench.machine import environment
 from lsqbench.bench.plan import Plan
 from lsqbench.bench.sources import source_digest
 from lsqbench.bench.sweep import Sweep
-from lsqbench.bench.tables.options import TableOptions
 from lsqbench.records.privacy import short_path
 from lsqbench.results.run import read_description
+from lsqbench.tables.options import TableOptions
 
 
 def describe(plan: Plan, **extra_settings: Any) -> dict[str, Any]:

@@ -11,15 +11,15 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from lsqbench.bench.machine import cores, free_cores, quota_cores, usable_memory
-from lsqbench.bench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate, is_possible
-from lsqbench.bench.problems.reference import Reference, reference_for
-from lsqbench.bench.problems.scoring import Problem
 from lsqbench.bench.sweep import Grid, Sweep
-from lsqbench.bench.tables.datasets import read_datasets
+from lsqbench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate, is_possible
+from lsqbench.problems.reference import Reference, reference_for
+from lsqbench.problems.scoring import Problem
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.records.errors import InputError
 from lsqbench.records.units import count
+from lsqbench.tables.datasets import read_datasets
 
 MAX_CASES = 10_000
 _DEFAULT_SHAPES: Grid = {"samples": (500, 5000), "features": (1, 10, 100)}

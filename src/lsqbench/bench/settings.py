@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
 
-from lsqbench.bench.problems.families import FAMILIES
+from lsqbench.problems.families import FAMILIES
 from lsqbench.records.errors import InputError, unknown
 
 Parser = Callable[[Any], Any]

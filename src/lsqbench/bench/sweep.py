@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from lsqbench.bench import settings
-from lsqbench.bench.tables.options import TableOptions
 from lsqbench.records.case import Case, default_min_digits
 from lsqbench.records.errors import InputError
 from lsqbench.records.privacy import short_paths
 from lsqbench.solvers.registry import BACKENDS, address_of
+from lsqbench.tables.options import TableOptions
 
 Grid = dict[str, tuple[Any, ...]]  # setting to values; the cases are their product
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import svdvals
 
-from lsqbench.bench.problems.scoring import fit_quality
+from lsqbench.problems.scoring import fit_quality
 from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.records.errors import InputError

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import svd
 
-from lsqbench.bench.problems.reference import Reference
+from lsqbench.problems.reference import Reference
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.solvers.kernels.householder import triangularise
 

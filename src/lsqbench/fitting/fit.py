@@ -8,21 +8,21 @@ import numpy as np
 
 from lsqbench.bench import settings
 from lsqbench.bench.machine import usable_memory
-from lsqbench.bench.problems.scoring import fit_quality
-from lsqbench.bench.tables.datasets import dataset_of, read_dataset, read_table
-from lsqbench.bench.tables.nist import is_nist
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.remarks import warn
 from lsqbench.fitting.cross_validation import ridge_curve
 from lsqbench.fitting.dependence import dependent_columns
-from lsqbench.fitting.in_memory import dataset_in_memory
 from lsqbench.fitting.model import Model, PerTarget
 from lsqbench.fitting.new_rows import Features
 from lsqbench.fitting.scaling import METHODS, Scaling
 from lsqbench.fitting.solution import checked_solution
+from lsqbench.problems.scoring import fit_quality
 from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset
 from lsqbench.solvers.contract import Solver
+from lsqbench.tables.datasets import dataset_of, read_dataset, read_table
+from lsqbench.tables.in_memory import dataset_in_memory
+from lsqbench.tables.nist import is_nist
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.remarks import warn
 
 _SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if key != "data"} | {
     "ridge": lambda value: value if value == "auto" else settings.number(0)(value),

@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.bench.machine import usable_memory
-from lsqbench.bench.tables.arrays import table_of_arrays
-from lsqbench.bench.tables.datasets import read_table
-from lsqbench.bench.tables.frames import table_of_frame
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Table, as_matrix, listed
-from lsqbench.fitting.alignment import aligned
 from lsqbench.records.arrays import Matrix
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
+from lsqbench.tables.alignment import aligned
+from lsqbench.tables.arrays import table_of_arrays
+from lsqbench.tables.datasets import read_table
+from lsqbench.tables.frames import table_of_frame
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.table import Column, Table, as_matrix, listed
 
 
 @dataclass(frozen=True)

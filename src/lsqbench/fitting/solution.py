@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqbench.bench.problems.reference import Reference, reference_for
-from lsqbench.bench.problems.scoring import Problem, Score
+from lsqbench.problems.reference import Reference, reference_for
+from lsqbench.problems.scoring import Problem, Score
 from lsqbench.records.arrays import Matrix
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.records.errors import InputError

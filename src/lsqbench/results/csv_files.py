@@ -12,10 +12,8 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.records.errors import InputError
+from lsqbench.tables.precision import NEAREST_DOUBLE
 
-# From 3.1 pandas always reads the nearest double, and deprecates asking for it.
-_PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
-NEAREST_DOUBLE = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 _FORMULA_START = re.compile(r"^(?=[=+\-@'])")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 

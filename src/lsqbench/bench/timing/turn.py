@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.bench.problems.scoring import Problem, Score
 from lsqbench.bench.timing.crew import Crew
 from lsqbench.bench.timing.process import Fault, Reply
 from lsqbench.bench.timing.sampling import LONG_CALL_SECONDS, Sample
+from lsqbench.problems.scoring import Problem, Score
 from lsqbench.records.measurement import Measurement, Status
 from lsqbench.records.privacy import without_paths
 from lsqbench.solvers.registry import BACKENDS

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.bench.problems.scoring import Problem
 from lsqbench.bench.timing import warden
+from lsqbench.problems.scoring import Problem
 
 
 class Workshop:

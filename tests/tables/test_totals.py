@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from lsqbench import InputError
-from lsqbench.bench.tables.arrays import table_of_arrays
-from lsqbench.bench.tables.datasets import read_table
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.totals import refuse_totals
+from lsqbench.tables.arrays import table_of_arrays
+from lsqbench.tables.datasets import read_table
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.totals import refuse_totals
 
 ROWS = "a,1,5\nb,2,3\nc,3,6\nd,4,4\n"
 TABLE = "name,x,y\n" + ROWS

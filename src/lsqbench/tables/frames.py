@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from lsqbench.bench.tables.cells import numeric_gaps, truths_as_digits
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column
+from lsqbench.tables.cells import numeric_gaps, truths_as_digits
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.table import Column, Kind, Table, numeric_column
 
 _DATES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")  # as pandas infers them
 

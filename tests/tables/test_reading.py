@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from lsqbench import InputError
-from lsqbench.bench.tables.datasets import read_dataset, read_datasets
-from lsqbench.bench.tables.options import TableOptions
+from lsqbench.tables.datasets import read_dataset, read_datasets
+from lsqbench.tables.options import TableOptions
 
 CLEAN = "x,z,y\n1.5,1200,3\n2.25,7,5.5\n-4,30,8\n"
 NUMBERS = [[1.5, 1200, 3], [2.25, 7, 5.5], [-4, 30, 8]]

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsqbench.bench.tables.arrays import table_of_arrays
-from lsqbench.bench.tables.datasets import dataset_of
-from lsqbench.bench.tables.frames import table_of_frame
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Kind, Table
-from lsqbench.bench.tables.totals import refuse_totals
-from lsqbench.fitting.alignment import aligned
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
+from lsqbench.tables.alignment import aligned
+from lsqbench.tables.arrays import table_of_arrays
+from lsqbench.tables.datasets import dataset_of
+from lsqbench.tables.frames import table_of_frame
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.table import Column, Kind, Table
+from lsqbench.tables.totals import refuse_totals
 
 
 def dataset_in_memory(data: Any, options: TableOptions, target: Any = None, weights: Any = None) -> Dataset:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.bench.tables.cells import numeric_gaps
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Table, numeric_column, require_room
 from lsqbench.records.errors import InputError
+from lsqbench.tables.cells import numeric_gaps
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.table import Column, Table, numeric_column, require_room
 
 
 def read_arrays(path: Path, options: TableOptions, memory: float) -> Table:

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lsqbench.bench.problems.reference import reference_for
-from lsqbench.bench.problems.scoring import Problem
+from lsqbench.problems.reference import reference_for
+from lsqbench.problems.scoring import Problem
 from lsqbench.records.dataset import Dataset, ordinary
 
 X = np.array([[1.0, -1], [1, 1], [1, -1], [1, 1]])

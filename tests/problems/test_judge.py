@@ -5,9 +5,9 @@ import pytest
 from exact import exact_solution, residual_norm
 
 import lsqbench
-from lsqbench.bench.problems.families import generate
-from lsqbench.bench.problems.reference import reference_for
-from lsqbench.bench.problems.scoring import Problem
+from lsqbench.problems.families import generate
+from lsqbench.problems.reference import reference_for
+from lsqbench.problems.scoring import Problem
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import Dataset, ordinary
 

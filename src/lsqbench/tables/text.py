@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lsqbench.bench.tables import cells
-from lsqbench.bench.tables.layout import SPACES, Layout, Row, find_layout, split_rows
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Kind, Table, numeric_column, require_room
-from lsqbench.bench.tables.totals import refuse_totals
 from lsqbench.records.arrays import Vector
 from lsqbench.records.errors import InputError
 from lsqbench.records.units import count
-from lsqbench.results.csv_files import NEAREST_DOUBLE
+from lsqbench.tables import cells
+from lsqbench.tables.layout import SPACES, Layout, Row, find_layout, split_rows
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.precision import NEAREST_DOUBLE
+from lsqbench.tables.table import Column, Kind, Table, numeric_column, require_room
+from lsqbench.tables.totals import refuse_totals
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
 _BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix

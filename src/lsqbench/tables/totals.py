@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lsqbench.bench.tables.table import Kind, Table, as_matrix
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.errors import InputError
+from lsqbench.tables.table import Kind, Table, as_matrix
 
 _LABEL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 _FEWEST_ROWS = 4

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from exact import exact_solution
 
-from lsqbench.bench.problems.families import FAMILIES, generate
-from lsqbench.bench.problems.reference import reference_for
+from lsqbench.problems.families import FAMILIES, generate
+from lsqbench.problems.reference import reference_for
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import ordinary
 

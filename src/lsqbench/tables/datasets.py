@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from lsqbench.bench.tables.arrays import read_arrays
-from lsqbench.bench.tables.nist import is_nist, read_nist
-from lsqbench.bench.tables.options import TableOptions
-from lsqbench.bench.tables.table import Column, Kind, Table, as_matrix, listed
-from lsqbench.bench.tables.text import read_text
-from lsqbench.bench.tables.totals import refuse_totals
 from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError, did_you_mean
 from lsqbench.records.units import count
+from lsqbench.tables.arrays import read_arrays
+from lsqbench.tables.nist import is_nist, read_nist
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.table import Column, Kind, Table, as_matrix, listed
+from lsqbench.tables.text import read_text
+from lsqbench.tables.totals import refuse_totals
 
 
 def read_datasets(path: Path, options: TableOptions, memory: float) -> list[Dataset]:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lsqbench.bench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, is_number
-from lsqbench.bench.tables.options import TableOptions
 from lsqbench.records.errors import InputError
+from lsqbench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, is_number
+from lsqbench.tables.options import TableOptions
 
 SPACES = " "
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACES}  # by precedence

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lsqbench.bench.problems.reference import Reference, column_norms, product, residuals
+from lsqbench.problems.reference import Reference, column_norms, product, residuals
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.measurement import Status
