@@ -11,13 +11,13 @@ import pytest
 from support import AS_IF_QUIET, GOOD_SOLVER, TINY, TINY_OPTIONS, by_solver, measure, wait_until
 
 import lsqbench
+from lsqbench.analysis.ranking import rows_of, standings
 from lsqbench.bench.machine import cores
 from lsqbench.bench.timing.worker.calls import Calls
 from lsqbench.bench.timing.worker.inputs import Inputs
 from lsqbench.problems.families import generate
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import ordinary
-from lsqbench.results.ranking import rows_of, standings
 from lsqbench.solvers.front import function_named
 from lsqbench.solvers.registry import BACKENDS
 

@@ -9,12 +9,12 @@ from markdown_it import MarkdownIt
 from support import CASE, PROJECT, TINY_OPTIONS, grid, saved, simulated, timed
 
 import lsqbench
+from lsqbench.analysis.ranking import rows_of, standings
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
 from lsqbench.reports.plots.accuracy import pareto_front
 from lsqbench.reports.plots.style import Looks
 from lsqbench.reports.study_report import study_findings
-from lsqbench.results.ranking import rows_of, standings
 from lsqbench.results.study import PUBLISHED
 from lsqbench.solvers.registry import BACKENDS
 

@@ -12,7 +12,7 @@ from lsqbench.cli.report import SavedRun
 from lsqbench.records.errors import InputError
 
 if TYPE_CHECKING:
-    from lsqbench.results.verdicts import Outcome
+    from lsqbench.analysis.verdicts import Outcome
 
 
 @takes(SWEEP, TABLE)
@@ -75,8 +75,8 @@ def compare(
     out: Out = None,
 ) -> Exit:
     """Give the gate's verdicts for two saved runs, with nothing rerun."""
+    from lsqbench.analysis.compare import compare_runs
     from lsqbench.bench import settings
-    from lsqbench.results.compare import compare_runs
     from lsqbench.results.loading import load_run
 
     asked = settings.parsed({"tolerance": tolerance, "min_digits": min_digits}, settings.SETTINGS, "--")

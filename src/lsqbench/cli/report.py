@@ -51,11 +51,11 @@ def recommend(
     machine: Annotated[str | None, Option(help="Part of its description, where the run has several.")] = None,
 ) -> Exit:
     """Name the fastest solver that is accurate enough at a size, with predicted time and memory."""
+    from lsqbench.analysis import recommendation
     from lsqbench.bench import settings
     from lsqbench.reports.advice import advice
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.terminal import show
-    from lsqbench.results import recommendation
     from lsqbench.results.loading import load_run
 
     parsers = {"samples": settings.count, "features": settings.count, "cond": settings.number(1)}

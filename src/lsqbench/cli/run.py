@@ -78,8 +78,8 @@ def study(
 
 
 def _conclude(result: "Run", destination: "Destination") -> Exit:
+    from lsqbench.analysis.ranking import is_timed, rows_of, standings
     from lsqbench.cli.report import present
-    from lsqbench.results.ranking import is_timed, rows_of, standings
     from lsqbench.results.run import SUMMARY
 
     present([result], destination.reports)

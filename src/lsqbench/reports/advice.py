@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from lsqbench.analysis.recommendation import Recommendation
+from lsqbench.analysis.scaling import Range
 from lsqbench.records import units
 from lsqbench.reports.document import Block, Bullets, Table, Text, joined, section
-from lsqbench.results.recommendation import Recommendation
-from lsqbench.results.scaling import Range
 
 
 def advice(found: Recommendation) -> list[Block]:

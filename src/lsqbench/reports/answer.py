@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from lsqbench.analysis.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed
+from lsqbench.analysis.statistics import clearly_slower
 from lsqbench.records import units
 from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Block, Table, Text, capped, joined
 from lsqbench.reports.labels import Labels
-from lsqbench.results.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed
-from lsqbench.results.statistics import clearly_slower
 
 BASELINE = "numpy"
 

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from lsqbench.analysis.verdicts import Comparison, Outcome, SelfCheck, Verdict
 from lsqbench.records import units
 from lsqbench.records.case import varying
 from lsqbench.reports.document import Block, Table, Text, capped
-from lsqbench.results.verdicts import Comparison, Outcome, SelfCheck, Verdict
 
 
 def headline(outcome: Outcome) -> str:

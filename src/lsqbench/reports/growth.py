@@ -2,12 +2,12 @@
 
 from itertools import islice
 
+from lsqbench.analysis.crossovers import crossovers
+from lsqbench.analysis.ranking import Row, Standing, grouped, kind_of
+from lsqbench.analysis.scaling import LEAST_SHAPES, THEORY, TIME_TERMS, CostModel, Points, Range, exponents
 from lsqbench.records import units
 from lsqbench.reports.document import Block, Bullets, Table, Text
 from lsqbench.reports.labels import Labels
-from lsqbench.results.crossovers import crossovers
-from lsqbench.results.ranking import Row, Standing, grouped, kind_of
-from lsqbench.results.scaling import LEAST_SHAPES, THEORY, TIME_TERMS, CostModel, Points, Range, exponents
 
 _MOST_KINDS, _MOST_CROSSOVERS = 6, 15
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from lsqbench.analysis.ranking import Row, Standing
 from lsqbench.records.case import Case, varying
-from lsqbench.results.ranking import Row, Standing
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lsqbench.analysis.ranking import rows_of, standings
 from lsqbench.reports import answer, growth, provenance
 from lsqbench.reports.document import Block, Text, section
 from lsqbench.reports.formats.page import write_page
@@ -11,7 +12,6 @@ from lsqbench.reports.plots.study import largest_cells
 from lsqbench.reports.plots.style import Looks
 from lsqbench.reports.plots.winners import winner_map
 from lsqbench.reports.study_report import is_study, study_findings, study_tables
-from lsqbench.results.ranking import rows_of, standings
 from lsqbench.results.run import Run
 
 

@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
+from lsqbench.analysis.ranking import Row, Standing, has_answer, is_accurate, is_timed
+from lsqbench.analysis.statistics import clearly_slower
 from lsqbench.records import units
 from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Block, Bullets, Heading, Table, Text, joined
-from lsqbench.results.ranking import Row, Standing, has_answer, is_accurate, is_timed
 from lsqbench.results.run import Run
-from lsqbench.results.statistics import clearly_slower
 from lsqbench.results.study import PUBLISHED, read_lesson
 
 _MATCHING_GROWTH = 2.0  # growth factors within this of each other count as the same

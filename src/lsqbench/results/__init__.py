@@ -1,1 +1,1 @@
-"""Saved runs and what follows from them: rows, files, statistics, verdicts and scaling models."""
+"""Saved runs: reading, writing, migrations, and the formats of other tools."""

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from lsqbench.analysis.ranking import grouped
 from lsqbench.records.errors import InputError
 from lsqbench.results.pytest_benchmark import read_json
-from lsqbench.results.ranking import grouped
 from lsqbench.results.run import DESCRIPTION, MEASUREMENTS, Run, read_run
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from lsqbench.analysis.ranking import grouped, is_timed, rows_of
 from lsqbench.records.case import CASE_COLUMNS, Case, varying
 from lsqbench.records.errors import InputError
 from lsqbench.records.measurement import Measurement, Status
 from lsqbench.records.units import known
 from lsqbench.results.csv_files import one_line
-from lsqbench.results.ranking import grouped, is_timed, rows_of
 from lsqbench.results.run import Run, as_table
 
 _SCORES = ("rank", "condition", "digits", "min_digits", "certified_digits", "r2", "mse", "peak_bytes")

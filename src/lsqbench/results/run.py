@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from lsqbench.analysis.summary import summarise
 from lsqbench.records.errors import InputError
 from lsqbench.records.measurement import COLUMNS, TEXT_COLUMNS, Measurement, Status
 from lsqbench.results.csv_files import read_rows, reject
-from lsqbench.results.summary import summarise
 
 FORMAT_VERSION = 1
 MEASUREMENTS, SUMMARY, DESCRIPTION = "measurements.csv", "summary.csv", "run.json"

@@ -8,6 +8,10 @@ from statistics import median
 
 from threadpoolctl import threadpool_limits
 
+from lsqbench.analysis.evidence import Evidence
+from lsqbench.analysis.ranking import grouped
+from lsqbench.analysis.sequential import FIRST_LOOK, SequentialTest
+from lsqbench.analysis.verdicts import Comparison, Outcome, Verdict, compare, memory_rose, with_stillborn_failing
 from lsqbench.bench import estimates, machine
 from lsqbench.bench.gate.duel import TURN_SECONDS, alternate, log_ratios
 from lsqbench.bench.gate.sides import Side, started
@@ -22,10 +26,6 @@ from lsqbench.bench.timing.workshop import Workshop
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
 from lsqbench.records.units import count
-from lsqbench.results.evidence import Evidence
-from lsqbench.results.ranking import grouped
-from lsqbench.results.sequential import FIRST_LOOK, SequentialTest
-from lsqbench.results.verdicts import Comparison, Outcome, Verdict, compare, memory_rose, with_stillborn_failing
 
 DEFAULT_TOLERANCE = 0.1
 DEFAULT_SWEEP = {

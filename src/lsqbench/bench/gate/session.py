@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from lsqbench.analysis.verdicts import Outcome, SelfCheck
 from lsqbench.bench.description import describe
 from lsqbench.bench.gate.gate import Gate
 from lsqbench.bench.gate.sides import make_sides
@@ -11,7 +12,6 @@ from lsqbench.bench.plan import Plan
 from lsqbench.bench.runner import Progress
 from lsqbench.bench.timing.workshop import Workshop
 from lsqbench.results.store import open_store, require_free
-from lsqbench.results.verdicts import Outcome, SelfCheck
 
 
 def run_gate(

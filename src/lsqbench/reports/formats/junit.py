@@ -3,10 +3,10 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
+from lsqbench.analysis.verdicts import Comparison, Outcome, Verdict
 from lsqbench.records.case import varying
 from lsqbench.reports.gate_report import headline, interval
 from lsqbench.results.csv_files import one_line
-from lsqbench.results.verdicts import Comparison, Outcome, Verdict
 
 
 def write_junit(path: Path, outcome: Outcome) -> None:

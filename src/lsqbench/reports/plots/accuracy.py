@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.axes import Axes
 
+from lsqbench.analysis.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed, kind_of
 from lsqbench.records import units
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
@@ -12,7 +13,6 @@ from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots.curves import INACCURATE
 from lsqbench.reports.plots.style import MOST_PANELS, Look, Looks, log_axis, sheet
-from lsqbench.results.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed, kind_of
 
 _QR: Look = {"color": "#999", "linestyle": "--", "linewidth": 1}
 _NORMAL: Look = {"color": "#999", "linestyle": ":", "linewidth": 1.4}

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from lsqbench.analysis.ranking import Row, grouped, is_accurate, is_timed
 from lsqbench.records import units
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots.style import MOST_PANELS, Looks, Sheet, log_axis, sheet, whole
-from lsqbench.results.ranking import Row, grouped, is_accurate, is_timed
 
 INACCURATE = {"too few digits, or wrong": {"color": "#444", "marker": "o", "markerfacecolor": "white", "linestyle": ""}}
 _TIMED_OUT = {"timed out: longer than this": {"color": "#444", "marker": 10, "markersize": 9, "linestyle": ""}}

@@ -1,8 +1,8 @@
 """A gate's ratios with their intervals."""
 
+from lsqbench.analysis.verdicts import Comparison, Verdict
 from lsqbench.reports.document import Picture
 from lsqbench.reports.plots.style import log_axis, sheet, short
-from lsqbench.results.verdicts import Comparison, Verdict
 
 _MOST_ROWS = 40
 _LOOKS = {

@@ -1,10 +1,10 @@
 """The study's headline figure."""
 
+from lsqbench.analysis.ranking import Standing, has_answer, is_accurate, is_timed
 from lsqbench.records import units
 from lsqbench.records.measurement import Status
 from lsqbench.reports.document import Picture
 from lsqbench.reports.plots.style import Looks, log_axis, sheet
-from lsqbench.results.ranking import Standing, has_answer, is_accurate, is_timed
 
 
 def largest_cells(standings: list[Standing], looks: Looks) -> Picture | None:

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from lsqbench.analysis.ranking import Row
 from lsqbench.reports.document import Picture, spread_over
-from lsqbench.results.ranking import Row
 
 Look = dict[str, Any]  # keyword arguments for a line or a marker
 

@@ -4,11 +4,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
+from lsqbench.analysis.ranking import Standing, grouped, kind_of
 from lsqbench.records import units
 from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots.style import MOST_PANELS, Looks, sheet, short, whole
-from lsqbench.results.ranking import Standing, grouped, kind_of
 
 _MOST_CELLS_A_SIDE = 8
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import log
 
-from lsqbench.results.ranking import Standing, grouped
-from lsqbench.results.statistics import clearly_slower
+from lsqbench.analysis.ranking import Standing, grouped
+from lsqbench.analysis.statistics import clearly_slower
 
 _MOST_CONTENDERS = 4
 

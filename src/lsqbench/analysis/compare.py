@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from lsqbench.records.case import Case
-from lsqbench.records.measurement import Status
-from lsqbench.results.evidence import Evidence
-from lsqbench.results.ranking import Row, grouped, is_timed, rows_of
-from lsqbench.results.run import Run
-from lsqbench.results.statistics import unpaired
-from lsqbench.results.summary import DISTURBED, without_outdated_skips
-from lsqbench.results.verdicts import (
+from lsqbench.analysis.evidence import Evidence
+from lsqbench.analysis.ranking import Row, grouped, is_timed, rows_of
+from lsqbench.analysis.statistics import unpaired
+from lsqbench.analysis.summary import DISTURBED, without_outdated_skips
+from lsqbench.analysis.verdicts import (
     ALPHA,
     Comparison,
     Outcome,
@@ -20,6 +17,9 @@ from lsqbench.results.verdicts import (
     judge_time,
     with_stillborn_failing,
 )
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Status
+from lsqbench.results.run import Run
 
 DRIFT = 0.12  # the standard deviation of a log ratio between honest reruns, beyond their rounds' noise
 _LONE_ROUND_NOISE = 0.14

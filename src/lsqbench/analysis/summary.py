@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from lsqbench.analysis.statistics import MEDIAN_VARIANCE, median_rank, t_quantile
 from lsqbench.records.case import CASE_COLUMNS
 from lsqbench.records.measurement import ANSWERED, SETTING_COLUMNS, Status
-from lsqbench.results.statistics import MEDIAN_VARIANCE, median_rank, t_quantile
 
 _SEVERITY = {status.value: rank for rank, status in enumerate(Status)}
 DISTURBED = "not timed: other work took the cores"

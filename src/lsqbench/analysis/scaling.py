@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
+from lsqbench.analysis.ranking import Row, has_answer, is_timed
+from lsqbench.analysis.statistics import t_quantile
 from lsqbench.records.measurement import Status
 from lsqbench.records.units import known
-from lsqbench.results.ranking import Row, has_answer, is_timed
-from lsqbench.results.statistics import t_quantile
 
 Array = NDArray[np.float64]
 Terms = dict[str, Callable[[Array, Array], Array]]

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from math import exp
 from typing import Any
 
+from lsqbench.analysis.ranking import Row, grouped, has_answer, is_accurate, is_timed, kind_of, rows_of
+from lsqbench.analysis.scaling import LEAST_SHAPES, MEMORY_TERMS, TIME_TERMS, CostModel, Points, Range, Terms
+from lsqbench.analysis.statistics import PROCESS_NOISE
+from lsqbench.analysis.summary import DISTURBED
 from lsqbench.records import units
 from lsqbench.records.case import Case, default_min_digits
 from lsqbench.records.errors import InputError
 from lsqbench.records.measurement import Status
-from lsqbench.results.ranking import Row, grouped, has_answer, is_accurate, is_timed, kind_of, rows_of
 from lsqbench.results.run import Run
-from lsqbench.results.scaling import LEAST_SHAPES, MEMORY_TERMS, TIME_TERMS, CostModel, Points, Range, Terms
-from lsqbench.results.statistics import PROCESS_NOISE
-from lsqbench.results.summary import DISTURBED
 
 _BORROWED_MARGIN = 1.5  # for growth that was measured on another kind of problem
 

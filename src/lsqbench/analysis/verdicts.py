@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import exp, inf, isclose, log1p
 
+from lsqbench.analysis.evidence import Evidence
+from lsqbench.analysis.ranking import grouped
+from lsqbench.analysis.statistics import Estimate, fisher_chance, welch_chance
 from lsqbench.records import units
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import NOT_LOADED, Status
-from lsqbench.results.evidence import Evidence
-from lsqbench.results.ranking import grouped
-from lsqbench.results.statistics import Estimate, fisher_chance, welch_chance
 
 ALPHA = 0.05  # for all the intervals of one gate together
 _PROOF = 0.001  # the chance below which a loss of accuracy or reliability is no accident

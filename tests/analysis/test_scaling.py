@@ -5,12 +5,12 @@ import pytest
 from support import CASE, grid, simulated, timed
 
 from lsqbench import InputError
+from lsqbench.analysis.crossovers import crossovers
+from lsqbench.analysis.ranking import rows_of, standings
+from lsqbench.analysis.recommendation import recommend
+from lsqbench.analysis.scaling import TIME_TERMS, CostModel, Points, exponents
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
-from lsqbench.results.crossovers import crossovers
-from lsqbench.results.ranking import rows_of, standings
-from lsqbench.results.recommendation import recommend
-from lsqbench.results.scaling import TIME_TERMS, CostModel, Points, exponents
 
 
 def points(*groups):

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from lsqbench.analysis.ranking import grouped
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import NOT_LOADED, Status
 from lsqbench.records.units import known
-from lsqbench.results.ranking import grouped
 
 _GRADES = {Status.OK: 2, Status.WRONG: 1}  # anything else is no answer at all
 _SOMETHING_MISSING = (NOT_LOADED, "ImportError", "ModuleNotFoundError", "FileNotFoundError", "OSError")

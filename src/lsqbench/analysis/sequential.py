@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from lsqbench.results.statistics import paired
-from lsqbench.results.verdicts import ALPHA, Timing, Verdict, judge_time
+from lsqbench.analysis.statistics import paired
+from lsqbench.analysis.verdicts import ALPHA, Timing, Verdict, judge_time
 
 FIRST_LOOK = 8
 _LOOK_GROWTH = 1.5

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from lsqbench.analysis.statistics import clearly_slower
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import ANSWERED, Status
 from lsqbench.records.units import known
 from lsqbench.results.run import Run
-from lsqbench.results.statistics import clearly_slower
 
 Row = dict[str, Any]  # a row of a summary, with its `case` and its `source`
 T = TypeVar("T")

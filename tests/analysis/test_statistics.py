@@ -8,14 +8,14 @@ import pytest
 from scipy import stats
 from support import simulated, timed
 
+from lsqbench.analysis.compare import drifting_time
+from lsqbench.analysis.evidence import Evidence
+from lsqbench.analysis.ranking import rows_of, standings
+from lsqbench.analysis.sequential import SequentialTest
+from lsqbench.analysis.statistics import clearly_slower, fisher_chance, welch_chance
+from lsqbench.analysis.verdicts import Verdict, compare
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
-from lsqbench.results.compare import drifting_time
-from lsqbench.results.evidence import Evidence
-from lsqbench.results.ranking import rows_of, standings
-from lsqbench.results.sequential import SequentialTest
-from lsqbench.results.statistics import clearly_slower, fisher_chance, welch_chance
-from lsqbench.results.verdicts import Verdict, compare
 
 
 def summaries(random, count, rounds, level=1.0, noise=0.2):
