@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from support import PROJECT
 
-from lsqbench.bench import machine
-from lsqbench.bench.timing import disturbance
+from lsqbench.bench.engine import disturbance
+from lsqbench.bench.host import machine
 from lsqbench.cli.app import app
 
 
@@ -25,7 +25,7 @@ def as_if_quiet(request, monkeypatch):
     """The suite must pass on a busy machine, so only the tests marked `real_load` notice other work."""
     if not request.node.get_closest_marker("real_load"):
         monkeypatch.setattr(disturbance, "condition_of", lambda *_: disturbance.Condition.CLEAN)
-        monkeypatch.setattr("lsqbench.bench.plan.free_cores", machine.cores)
+        monkeypatch.setattr("lsqbench.bench.sweeps.plan.free_cores", machine.cores)
 
 
 @pytest.fixture(scope="session")

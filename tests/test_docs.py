@@ -9,8 +9,8 @@ import sys
 import pytest
 from support import PROJECT
 
-from lsqbench.bench.plan import Plan
-from lsqbench.bench.sweep import make_sweep
+from lsqbench.bench.sweeps.plan import Plan
+from lsqbench.bench.sweeps.sweep import make_sweep
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 

@@ -13,8 +13,8 @@ from statistics import median
 import numpy as np
 
 import lsqbench
-from lsqbench.bench.timing.worker.calls import Calls
-from lsqbench.bench.timing.worker.inputs import Inputs
+from lsqbench.bench.workers.program.calls import Calls
+from lsqbench.bench.workers.program.inputs import Inputs
 from lsqbench.solvers.cholesky import solve
 
 SHAPES = [(200, 5), (2000, 20), (10_000, 100), (10_000, 1000), (20_000, 2400)]

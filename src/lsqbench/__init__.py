@@ -7,7 +7,7 @@ from typing import Any
 _HOMES = {
     "run": "lsqbench.api",
     "load": "lsqbench.api",
-    "benchmarks": "lsqbench.bench.pytest_support",
+    "benchmarks": "lsqbench.bench.schedules.in_pytest",
     "solve": "lsqbench.solvers.front",
     "fit": "lsqbench.fitting.fit",
     "InputError": "lsqbench.records.errors",

@@ -6,14 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lsqbench.bench import cluster
-from lsqbench.bench.description import describe, saved_threads
-from lsqbench.bench.machine import quota_cores
-from lsqbench.bench.plan import Plan
-from lsqbench.bench.preflight import require_solvers
-from lsqbench.bench.runner import Progress, Runner, history_of, no_progress
-from lsqbench.bench.shards import parse_shard, shard_of
-from lsqbench.bench.sweep import make_sweep
+from lsqbench.bench.engine.preflight import require_solvers
+from lsqbench.bench.host.machine import quota_cores
+from lsqbench.bench.schedules import cluster
+from lsqbench.bench.schedules.rounds import Progress, Runner, history_of, no_progress
+from lsqbench.bench.sweeps.description import describe, saved_threads
+from lsqbench.bench.sweeps.plan import Plan
+from lsqbench.bench.sweeps.shards import parse_shard, shard_of
+from lsqbench.bench.sweeps.sweep import make_sweep
 from lsqbench.reports.run_report import write_run_report
 from lsqbench.results.loading import load_run
 from lsqbench.results.run import Run

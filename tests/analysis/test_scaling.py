@@ -6,7 +6,7 @@ from support import CASE, grid, simulated, timed
 
 from lsqbench import InputError
 from lsqbench.analysis.crossovers import crossovers
-from lsqbench.analysis.ranking import rows_of, standings
+from lsqbench.analysis.ranking import rankings, rows_of
 from lsqbench.analysis.recommendation import recommend
 from lsqbench.analysis.scaling import TIME_TERMS, CostModel, Points, exponents
 from lsqbench.records.case import Case
@@ -64,11 +64,11 @@ def rivals(**fields):
 
 
 def test_crossovers_are_found_only_between_accurate_solvers():
-    found = list(crossovers(standings(rows_of([simulated(*rivals())]))))
+    found = list(crossovers(rankings(rows_of([simulated(*rivals())]))))
     assert {(each.axis, each.early, each.late, round(each.size)) for each in found} == {
         ("features", "lean", "steady", 300)
     }
-    assert not list(crossovers(standings(rows_of([simulated(*rivals(digits=3.0))]))))
+    assert not list(crossovers(rankings(rows_of([simulated(*rivals(digits=3.0))]))))
 
 
 def test_recommend_follows_size_and_accuracy():

@@ -10,7 +10,7 @@ from support import simulated, timed
 
 from lsqbench.analysis.compare import drifting_time
 from lsqbench.analysis.evidence import Evidence
-from lsqbench.analysis.ranking import rows_of, standings
+from lsqbench.analysis.ranking import rankings, rows_of
 from lsqbench.analysis.sequential import SequentialTest
 from lsqbench.analysis.statistics import clearly_slower, fisher_chance, welch_chance
 from lsqbench.analysis.verdicts import Verdict, compare
@@ -79,7 +79,7 @@ def test_equal_solvers_tie_and_very_different_ones_do_not(rounds):
 
 def test_many_samples_in_one_process_are_one_round():
     run = simulated(timed("a", [1.0]) * 500, timed("b", [1.2]) * 500)
-    assert len(standings(rows_of([run]))[0].winners) == 2
+    assert len(rankings(rows_of([run]))[0].winners) == 2
 
 
 def test_a_fast_wrong_or_rough_answer_never_wins():
@@ -89,7 +89,7 @@ def test_a_fast_wrong_or_rough_answer_never_wins():
         timed("unscored", [3] * 4, digits=None),
         timed("right", [100] * 4),
     )
-    assert [row["solver"] for row in standings(rows_of([run]))[0].winners] == ["right"]
+    assert [row["solver"] for row in rankings(rows_of([run]))[0].winners] == ["right"]
 
 
 def gate(random, slowdown=0.0, noise=0.03, pairs=45, occasional=0.0):

@@ -9,14 +9,14 @@ from markdown_it import MarkdownIt
 from support import CASE, PROJECT, TINY_OPTIONS, grid, saved, simulated, timed
 
 import lsqbench
-from lsqbench.analysis.ranking import rows_of, standings
+from lsqbench.analysis.ranking import rankings, rows_of
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
 from lsqbench.reports.plots.accuracy import pareto_front
 from lsqbench.reports.plots.style import Looks
-from lsqbench.reports.study_report import study_findings
-from lsqbench.results.study import PUBLISHED
 from lsqbench.solvers.registry import BACKENDS
+from lsqbench.study.findings import study_findings
+from lsqbench.study.published import PUBLISHED
 
 HOSTILE = "=<img src=x>$\\frac$|[red]*a*_b_`c`[/]&amp;\x1b[2J"
 SHOWN = HOSTILE.replace("\x1b", " ")
@@ -140,7 +140,7 @@ def test_the_studys_findings_follow_its_measurements(sgd_seconds, power, phrases
         *(timed("inverse", [seconds**power] * 4, case) for case, seconds in cases.items()),
         *(timed("auto", [5] * 4, case) + timed("sgd", [sgd_seconds] * 4, case, digits=3.0) for case in cases),
     )
-    text = " ".join(study_findings(run, standings(rows_of([run])))[-1].items)
+    text = " ".join(study_findings(run, rankings(rows_of([run])))[-1].items)
     assert [phrase for phrase in phrases if phrase not in text] == []
 
 

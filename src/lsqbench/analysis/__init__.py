@@ -1,1 +1,1 @@
-"""What follows from measurements, as pure functions: summaries, standings, scaling models and verdicts."""
+"""What follows from measurements, as pure functions: summaries, rankings, scaling models and verdicts."""

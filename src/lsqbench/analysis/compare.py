@@ -15,7 +15,7 @@ from lsqbench.analysis.verdicts import (
     Verdict,
     compare,
     judge_time,
-    with_stillborn_failing,
+    with_useless_additions_failing,
 )
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
@@ -57,7 +57,9 @@ def compare_runs(
             elif after is None and (new.gaps or not common):
                 comparison = _unjudged(comparison, "not measured in the new run")
             comparisons.append(replace(comparison, source=_source(before, after, pairs)))
-    return Outcome(with_stillborn_failing(comparisons), base.gaps + new.gaps, incomplete=bool(base.gaps or new.gaps))
+    return Outcome(
+        with_useless_additions_failing(comparisons), base.gaps + new.gaps, incomplete=bool(base.gaps or new.gaps)
+    )
 
 
 def _sides(run: Run, min_digits: float | None = None) -> Iterator[_Side]:

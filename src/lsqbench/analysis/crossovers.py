@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import log
 
-from lsqbench.analysis.ranking import Standing, grouped
+from lsqbench.analysis.ranking import Ranking, grouped
 from lsqbench.analysis.statistics import clearly_slower
 
 _MOST_CONTENDERS = 4
@@ -15,21 +15,21 @@ _MOST_CONTENDERS = 4
 @dataclass(frozen=True)
 class Crossover:
     axis: str
-    before: Standing
-    after: Standing
+    before: Ranking
+    after: Ranking
     early: str  # the faster solver at the smaller size
     late: str
     size: float  # interpolated on logarithmic axes
 
 
-def crossovers(all_standings: list[Standing]) -> Iterator[Crossover]:
+def crossovers(all_rankings: list[Ranking]) -> Iterator[Crossover]:
     """Among solvers that are accurate enough, and that win at least one size on the line."""
     for axis in ("features", "samples"):
-        for line in _lines(all_standings, axis):
-            wins = Counter(row["solver"] for standing in line for row in standing.winners)
+        for line in _lines(all_rankings, axis):
+            wins = Counter(row["solver"] for ranking in line for row in ranking.winners)
             contenders = sorted(solver for solver, _ in wins.most_common(_MOST_CONTENDERS))
             for pair in combinations(contenders, 2):
-                leads = [(standing, lead) for standing in line if (lead := _clear_lead(standing, *pair))]
+                leads = [(ranking, lead) for ranking in line if (lead := _clear_lead(ranking, *pair))]
                 for (before, first), (after, second) in pairwise(leads):
                     if first * second < 0:
                         low, high = getattr(before.case, axis), getattr(after.case, axis)
@@ -38,18 +38,18 @@ def crossovers(all_standings: list[Standing]) -> Iterator[Crossover]:
                         yield Crossover(axis, before, after, early, late, size)
 
 
-def _lines(all_standings: list[Standing], axis: str) -> list[list[Standing]]:
+def _lines(all_rankings: list[Ranking], axis: str) -> list[list[Ranking]]:
     zero = {
         "features": lambda case: replace(case, features=0),
         "samples": lambda case: replace(case, samples=0),
     }
-    lines = grouped(all_standings, lambda each: (each.source, zero[axis](each.case)))
+    lines = grouped(all_rankings, lambda each: (each.source, zero[axis](each.case)))
     return [sorted(line, key=lambda each: getattr(each.case, axis)) for line in lines.values() if len(line) > 1]
 
 
-def _clear_lead(standing: Standing, one: str, other: str) -> float:
+def _clear_lead(ranking: Ranking, one: str, other: str) -> float:
     """The log of how many times faster `one` is; zero for a tie, or where either is not accurate."""
-    rows = {row["solver"]: row for row in standing.accurate}
+    rows = {row["solver"]: row for row in ranking.accurate}
     if one not in rows or other not in rows:
         return 0.0
     a, b = rows[one], rows[other]

@@ -55,7 +55,7 @@ def kind_of(case: Case) -> Case:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class Ranking:
     source: str
     case: Case
     rows: list[Row]
@@ -86,6 +86,6 @@ class Standing:
         return next((row for row in self.rows if row["solver"] == solver), None)
 
 
-def standings(rows: list[Row]) -> list[Standing]:
+def rankings(rows: list[Row]) -> list[Ranking]:
     groups = grouped(rows, lambda row: (row["source"], row["case"]))
-    return [Standing(source, case, members) for (source, case), members in groups.items()]
+    return [Ranking(source, case, members) for (source, case), members in groups.items()]

@@ -109,17 +109,17 @@ def compare(base: Evidence | None, new: Evidence | None, tolerance: float, timin
     return replace(blank, verdict=verdict, reason=reason, timing=timing, blocks_pass=verdict is Verdict.INCOMPARABLE)
 
 
-def with_stillborn_failing(comparisons: list[Comparison]) -> list[Comparison]:
+def with_useless_additions_failing(comparisons: list[Comparison]) -> list[Comparison]:
     """A new solver has no base to fall behind, but one that fails on every case is no pass."""
 
-    def is_stillborn(own: list[Comparison]) -> bool:
+    def is_useless_addition(own: list[Comparison]) -> bool:
         is_new = all(each.base is None or each.base.status is Status.SKIPPED for each in own)
         return is_new and not any(each.new and each.new.is_ever_right for each in own)
 
-    stillborn = {solver for solver, own in grouped(comparisons, lambda c: c.solver).items() if is_stillborn(own)}
+    useless = {solver for solver, own in grouped(comparisons, lambda c: c.solver).items() if is_useless_addition(own)}
     return [
         replace(each, verdict=Verdict.REGRESSED, reason=f"new, and right on no case{_trouble(each.new)}")
-        if each.solver in stillborn and each.new and each.new.status is not Status.SKIPPED
+        if each.solver in useless and each.new and each.new.status is not Status.SKIPPED
         else each
         for each in comparisons
     ]

@@ -1,1 +1,1 @@
-"""Measuring: problems, sweeps, worker processes, timing and scoring."""
+"""Measuring: what to run, where, by which engine, and on what schedule."""

@@ -31,9 +31,9 @@ def gate(
 ) -> Exit:
     """Measure two versions side by side. Exit 0: passed; 1: regressed; 3: no verdict."""
     from lsqbench.bench.gate import session
-    from lsqbench.bench.gate.gate import DEFAULT_SWEEP
-    from lsqbench.bench.plan import Plan
-    from lsqbench.bench.sweep import make_sweep
+    from lsqbench.bench.schedules.pairs import DEFAULT_SWEEP
+    from lsqbench.bench.sweeps.plan import Plan
+    from lsqbench.bench.sweeps.sweep import make_sweep
     from lsqbench.cli.progress import progress
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.page import write_page
@@ -76,7 +76,7 @@ def compare(
 ) -> Exit:
     """Give the gate's verdicts for two saved runs, with nothing rerun."""
     from lsqbench.analysis.compare import compare_runs
-    from lsqbench.bench import settings
+    from lsqbench.bench.sweeps import settings
     from lsqbench.results.loading import load_run
 
     asked = settings.parsed({"tolerance": tolerance, "min_digits": min_digits}, settings.SETTINGS, "--")

@@ -52,7 +52,7 @@ def recommend(
 ) -> Exit:
     """Name the fastest solver that is accurate enough at a size, with predicted time and memory."""
     from lsqbench.analysis import recommendation
-    from lsqbench.bench import settings
+    from lsqbench.bench.sweeps import settings
     from lsqbench.reports.advice import advice
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.terminal import show

@@ -8,7 +8,7 @@ from lsqbench.cli.exits import Exit
 from lsqbench.cli.options import SWEEP, TABLE, Name, Out, Resume, SweepFile, takes
 
 if TYPE_CHECKING:
-    from lsqbench.bench.plan import Plan
+    from lsqbench.bench.sweeps.plan import Plan
     from lsqbench.results.run import Run
     from lsqbench.results.store import Destination
 
@@ -55,12 +55,12 @@ def study(
     resume: Resume = False,
 ) -> Exit:
     """Reproduce the timing study from 100 to 10,000 features."""
-    from lsqbench.bench.description import saved_threads
-    from lsqbench.bench.plan import Plan
-    from lsqbench.bench.study import Study, study_sweep
+    from lsqbench.bench.sweeps.description import saved_threads
+    from lsqbench.bench.sweeps.plan import Plan
     from lsqbench.cli.progress import progress
     from lsqbench.records import units
     from lsqbench.results.store import Destination
+    from lsqbench.study.measuring import Study, study_sweep
 
     sweep = study_sweep(quick, timeout, max_memory)
     destination = Destination.choose(sweep.name, name, out, resume)
@@ -78,18 +78,18 @@ def study(
 
 
 def _conclude(result: "Run", destination: "Destination") -> Exit:
-    from lsqbench.analysis.ranking import is_timed, rows_of, standings
+    from lsqbench.analysis.ranking import is_timed, rankings, rows_of
     from lsqbench.cli.report import present
     from lsqbench.results.run import SUMMARY
 
     present([result], destination.reports)
     print(f"Results: {destination.results / SUMMARY}")
-    timed = any(any(map(is_timed, each.rows)) and not each.untimed for each in standings(rows_of([result])))
+    timed = any(any(map(is_timed, each.rows)) and not each.untimed for each in rankings(rows_of([result])))
     return Exit.DONE if timed else Exit.NO_VERDICT
 
 
 def _show_estimates(plan: "Plan") -> None:
-    from lsqbench.bench.forecast import forecast
+    from lsqbench.bench.sweeps.forecast import forecast
     from lsqbench.records import units
     from lsqbench.records.case import varying
     from lsqbench.reports.document import Table, Text, capped

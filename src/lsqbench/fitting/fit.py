@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.bench import settings
-from lsqbench.bench.machine import usable_memory
+from lsqbench.bench.host.machine import usable_memory
+from lsqbench.bench.sweeps import settings
 from lsqbench.fitting.cross_validation import ridge_curve
 from lsqbench.fitting.dependence import dependent_columns
 from lsqbench.fitting.model import Model, PerTarget
@@ -17,7 +17,7 @@ from lsqbench.fitting.solution import checked_solution
 from lsqbench.problems.scoring import fit_quality
 from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset
-from lsqbench.solvers.contract import Solver
+from lsqbench.solvers.contract import Function
 from lsqbench.tables.datasets import dataset_of, read_dataset, read_table
 from lsqbench.tables.in_memory import dataset_in_memory
 from lsqbench.tables.nist import is_nist
@@ -34,7 +34,9 @@ _SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if ke
 }
 
 
-def fit(data: Any, target: Any = None, *, solver: str | Solver = "auto", weights: Any = None, **options: Any) -> Model:
+def fit(
+    data: Any, target: Any = None, *, solver: str | Function = "auto", weights: Any = None, **options: Any
+) -> Model:
     """Fit a linear model, with an intercept unless `no_intercept=True`.
 
     `data` is a file, a data frame or an array of features. `target` and `weights` name columns, or are
@@ -47,7 +49,7 @@ def fit(data: Any, target: Any = None, *, solver: str | Solver = "auto", weights
     return model
 
 
-def fit_quietly(data: Any, target: Any, *, solver: str | Solver, weights: Any, **options: Any) -> Model:
+def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any, **options: Any) -> Model:
     """For a caller that shows the remarks itself."""
     given = {"target": target, "weights": weights}
     arrays = {key: value for key, value in given.items() if _is_values(data, value)}

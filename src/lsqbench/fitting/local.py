@@ -8,11 +8,11 @@ from lsqbench.fitting.solution import checked_solution
 from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
-from lsqbench.solvers.contract import Solver
+from lsqbench.solvers.contract import Function
 
 
 def predict_locally(
-    dataset: Dataset, row: Vector, bandwidth: float, ridge: float, solver: str | Solver, rank: int
+    dataset: Dataset, row: Vector, bandwidth: float, ridge: float, solver: str | Function, rank: int
 ) -> Vector:
     """Training rows weigh exp(−distance² / (2·bandwidth²)), times any weights of their own."""
     with np.errstate(over="ignore"):

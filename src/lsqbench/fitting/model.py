@@ -12,7 +12,7 @@ from lsqbench.fitting.scaling import Scaling
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.dataset import Dataset, with_intercept
 from lsqbench.records.errors import InputError
-from lsqbench.solvers.contract import Solver
+from lsqbench.solvers.contract import Function
 
 PerTarget = float | list[float]  # a list where there are several targets
 
@@ -30,7 +30,7 @@ class Model:
     dependent: tuple[str, ...]  # the columns that take part in a dependency, exact or near
     digits: float | None
     ridge: float
-    solver: str | Solver
+    solver: str | Function
     bandwidth: float | None
     ridge_curve: RidgeCurve | None = field(repr=False)
     dataset: Dataset = field(repr=False)

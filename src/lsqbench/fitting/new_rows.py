@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsqbench.bench.machine import usable_memory
+from lsqbench.bench.host.machine import usable_memory
 from lsqbench.records.arrays import Matrix
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers

@@ -10,7 +10,7 @@ from lsqbench.records.arrays import Matrix
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.records.errors import InputError
 from lsqbench.records.measurement import Status
-from lsqbench.solvers.contract import SolveError, Solver
+from lsqbench.solvers.contract import Function, SolveError
 from lsqbench.solvers.front import solve
 
 
@@ -21,11 +21,11 @@ class Solution:
     reference: Reference
 
 
-def solver_name(solver: str | Solver) -> str:
+def solver_name(solver: str | Function) -> str:
     return solver if isinstance(solver, str) else getattr(solver, "__name__", "the solver")
 
 
-def checked_solution(dataset: Dataset, ridge: float, solver: str | Solver) -> Solution:
+def checked_solution(dataset: Dataset, ridge: float, solver: str | Function) -> Solution:
     X, y = ordinary(dataset, ridge)
     name = solver_name(solver)
     try:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from lsqbench.analysis.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed
+from lsqbench.analysis.ranking import Ranking, Row, grouped, has_answer, is_accurate, is_timed
 from lsqbench.analysis.statistics import clearly_slower
 from lsqbench.records import units
 from lsqbench.records.measurement import Status
@@ -12,9 +12,9 @@ from lsqbench.reports.labels import Labels
 BASELINE = "numpy"
 
 
-def disturbance(standings: list[Standing]) -> list[Block]:
-    untimed = sum(any(has_answer(row) and not is_timed(row) for row in each.rows) for each in standings)
-    cases = "this case" if len(standings) == 1 else f"{untimed:,} of {len(standings):,} cases"
+def disturbance(rankings: list[Ranking]) -> list[Block]:
+    untimed = sum(any(has_answer(row) and not is_timed(row) for row in each.rows) for each in rankings)
+    cases = "this case" if len(rankings) == 1 else f"{untimed:,} of {len(rankings):,} cases"
     text = (
         f"Other work took the cores, so {cases} could not be timed cleanly. A disturbed time is never ranked. "
         "Stop that work and add --resume, or use fewer --threads."
@@ -22,52 +22,52 @@ def disturbance(standings: list[Standing]) -> list[Block]:
     return [Text(text, strong=True)] if untimed else []
 
 
-def lead(standings: list[Standing]) -> list[Block]:
-    if not standings:
+def lead(rankings: list[Ranking]) -> list[Block]:
+    if not rankings:
         return [Text("Nothing was measured.", strong=True)]
-    by_source = grouped(standings, lambda each: each.source)
+    by_source = grouped(rankings, lambda each: each.source)
     return [Text(f"{source}: " * bool(source) + _lead(each), True) for source, each in by_source.items()]
 
 
-def _lead(standings: list[Standing]) -> str:
-    rows = [row for standing in standings for row in standing.rows]
+def _lead(rankings: list[Ranking]) -> str:
+    rows = [row for ranking in rankings for row in ranking.rows]
     if not any(map(has_answer, rows)):
         return "No solver returned an answer."
     if not any(units.known(row["digits"]) for row in rows):
         return "Accuracy is unknown here, so no solver is named the fastest."
     needed = " or ".join(f"{d:g}" for d in sorted({r["min_digits"] for r in rows if units.known(r["min_digits"])}))
-    if len(standings) == 1:
-        return f"Fastest with at least {needed} digits: {'; '.join(filter(None, _verdict(standings[0])))}."
-    wins = Counter(s.winners[0]["solver"] for s in standings if len(s.winners) == 1)
-    tied, untimed = sum(len(s.winners) > 1 for s in standings), sum(bool(s.untimed) for s in standings)
-    unsolved = len(standings) - wins.total() - tied - untimed
+    if len(rankings) == 1:
+        return f"Fastest with at least {needed} digits: {'; '.join(filter(None, _verdict(rankings[0])))}."
+    wins = Counter(s.winners[0]["solver"] for s in rankings if len(s.winners) == 1)
+    tied, untimed = sum(len(s.winners) > 1 for s in rankings), sum(bool(s.untimed) for s in rankings)
+    unsolved = len(rankings) - wins.total() - tied - untimed
     parts = [f"{solver} wins {number:,}" for solver, number in wins.most_common(5)]
     parts += [f"{tied:,} {'is a tie' if tied == 1 else 'are ties'}"] * bool(tied)
     parts += [f"no solver qualifies on {unsolved:,}"] * bool(unsolved)
     parts += [f"{untimed:,} not timed"] * bool(untimed)
-    text = f"Of {len(standings):,} cases, with at least {needed} digits needed: {'; '.join(parts)}."
+    text = f"Of {len(rankings):,} cases, with at least {needed} digits needed: {'; '.join(parts)}."
     solved = Counter(row["solver"] for row in rows if is_accurate(row))
-    if always := [solver for solver, number in solved.items() if number == len(standings)]:
+    if always := [solver for solver, number in solved.items() if number == len(rankings)]:
         text += f" Accurate enough on every case: {joined(always)}."
     return text
 
 
-def _verdict(standing: Standing) -> tuple[str, str, str]:
+def _verdict(ranking: Ranking) -> tuple[str, str, str]:
     """Who wins, in what time, and how that compares."""
-    if standing.untimed:
-        return "not known", "", f"no clean time for {joined([row['solver'] for row in standing.untimed][:5])}"
-    if not standing.winners:
-        best = standing.most_accurate
+    if ranking.untimed:
+        return "not known", "", f"no clean time for {joined([row['solver'] for row in ranking.untimed][:5])}"
+    if not ranking.winners:
+        best = ranking.most_accurate
         return (
             "none",
             "",
             f"the most accurate is {best['solver']}, with {units.digits(best['digits'])} digits" if best else "",
         )
-    first, names = standing.winners[0], [row["solver"] for row in standing.winners]
+    first, names = ranking.winners[0], [row["solver"] for row in ranking.winners]
     who = names[0] if len(names) == 1 else f"tie: {', '.join(names)}"
-    baseline, remark = standing.row(BASELINE), ""
+    baseline, remark = ranking.row(BASELINE), ""
     other = baseline if baseline and is_timed(baseline) and baseline is not first else None
-    other = other or next((row for row in standing.accurate if row not in standing.winners), None)
+    other = other or next((row for row in ranking.accurate if row not in ranking.winners), None)
     if other and clearly_slower(other, first):
         remark = f"{units.times(other['seconds'] / first['seconds'])} as fast as {other['solver']}"
     if baseline and has_answer(baseline) and not is_accurate(baseline):
@@ -76,22 +76,22 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
     return who, units.duration(first["seconds"]), remark
 
 
-def winners(standings: list[Standing], labels: Labels, most: int) -> list[Block]:
-    rows = [[labels.standing(each), *_verdict(each)] for each in standings if len(standings) > 1]
+def winners(rankings: list[Ranking], labels: Labels, most: int) -> list[Block]:
+    rows = [[labels.ranking(each), *_verdict(each)] for each in rankings if len(rankings) > 1]
     return capped(Table(["samples × features", "fastest accurate solver", "time", ""], rows, range(2, 3)), most)
 
 
-def details(standings: list[Standing], labels: Labels, most: int, per_table: int) -> list[Block]:
+def details(rankings: list[Ranking], labels: Labels, most: int, per_table: int) -> list[Block]:
     """For one case every figure; for several, time and digits with a column for each case."""
-    if len(standings) == 1:
-        return capped(_one_case(standings[0]), 200)
+    if len(rankings) == 1:
+        return capped(_one_case(rankings[0]), 200)
     blocks: list[Block] = []
-    for start in range(0, min(most, len(standings)), per_table):
-        chunk = standings[start : min(most, start + per_table)]
-        solvers = dict.fromkeys(row["solver"] for standing in chunk for row in standing.rows)
+    for start in range(0, min(most, len(rankings)), per_table):
+        chunk = rankings[start : min(most, start + per_table)]
+        solvers = dict.fromkeys(row["solver"] for ranking in chunk for row in ranking.rows)
         cells = [[solver, *(_cell(each.row(solver)) for each in chunk)] for solver in solvers]
-        blocks.append(Table(["solver", *map(labels.standing, chunk)], cells, range(1, len(chunk) + 1)))
-    rest = f" {len(standings) - most:,} more cases are in summary.csv." * (len(standings) > most)
+        blocks.append(Table(["solver", *map(labels.ranking, chunk)], cells, range(1, len(chunk) + 1)))
+    rest = f" {len(rankings) - most:,} more cases are in summary.csv." * (len(rankings) > most)
     return blocks and [
         *blocks,
         Text(f"Each cell is the time of one call, then its correct digits; a ! marks too few.{rest}"),
@@ -108,7 +108,7 @@ def _digits(row: Row) -> str:
     return "!" * bool(row["digits"] < row["min_digits"]) + units.digits(row["digits"])
 
 
-def _one_case(standing: Standing) -> Table:
+def _one_case(ranking: Ranking) -> Table:
     def cells(row: Row) -> list[str]:
         if not has_answer(row):
             return [row["solver"], row["status"], *[""] * 5]
@@ -118,7 +118,7 @@ def _one_case(standing: Standing) -> Table:
         figures = [units.duration(row["seconds"]), interval, _digits(row), r2, units.size(row["peak_bytes"])]
         return [row["solver"], row["status"], *figures]
 
-    order = sorted(standing.rows, key=lambda r: (not is_accurate(r), not is_timed(r), not has_answer(r), r["seconds"]))
+    order = sorted(ranking.rows, key=lambda r: (not is_accurate(r), not is_timed(r), not has_answer(r), r["seconds"]))
     return Table(
         ["solver", "status", "time", "95% interval", "digits", "R²", "memory"],
         list(map(cells, order)),
@@ -126,16 +126,16 @@ def _one_case(standing: Standing) -> Table:
     )
 
 
-def certified(standings: list[Standing], labels: Labels) -> list[Block]:
-    chosen = [each for each in standings if any(units.known(row["certified_digits"]) for row in each.rows)][:30]
+def certified(rankings: list[Ranking], labels: Labels) -> list[Block]:
+    chosen = [each for each in rankings if any(units.known(row["certified_digits"]) for row in each.rows)][:30]
     lines = []
-    for solver in dict.fromkeys(row["solver"] for standing in chosen for row in standing.rows):
+    for solver in dict.fromkeys(row["solver"] for ranking in chosen for row in ranking.rows):
         rows = [each.row(solver) for each in chosen]
         values = [row["certified_digits"] if row and units.known(row["certified_digits"]) else None for row in rows]
         mean = sum(value or 0 for value in values) / len(values)
         lines.append([solver, *(units.MISSING if each is None else f"{each:.1f}" for each in [*values, mean])])
     unique = len({each.case.problem for each in chosen}) == len(chosen)
-    names = [each.case.problem.removesuffix(".dat") if unique else labels.standing(each) for each in chosen]
+    names = [each.case.problem.removesuffix(".dat") if unique else labels.ranking(each) for each in chosen]
     note = Text("Digits of the worst coefficient against NIST's certified values. No answer (–) counts as 0.")
     return [Table(["solver", *names, "mean"], lines, range(1, len(chosen) + 2)), note] if chosen else []
 

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from lsqbench.analysis.crossovers import crossovers
-from lsqbench.analysis.ranking import Row, Standing, grouped, kind_of
+from lsqbench.analysis.ranking import Ranking, Row, grouped, kind_of
 from lsqbench.analysis.scaling import LEAST_SHAPES, THEORY, TIME_TERMS, CostModel, Points, Range, exponents
 from lsqbench.records import units
 from lsqbench.reports.document import Block, Bullets, Table, Text
@@ -64,11 +64,11 @@ def _cost(solver: str, rows: list[Row]) -> list[str]:
     ]
 
 
-def overtaking(standings: list[Standing], labels: Labels) -> list[Block]:
+def overtaking(rankings: list[Ranking], labels: Labels) -> list[Block]:
     items = []
-    for each in islice(crossovers(standings), _MOST_CROSSOVERS):
+    for each in islice(crossovers(rankings), _MOST_CROSSOVERS):
         case, other = each.before.case, "samples" if each.axis == "features" else "features"
-        low, high = (getattr(standing.case, each.axis) for standing in (each.before, each.after))
+        low, high = (getattr(ranking.case, each.axis) for ranking in (each.before, each.after))
         items.append(
             f"{each.late} overtakes {each.early} between {low:,} and {high:,} {each.axis}, at about "
             f"{float(f'{each.size:.1g}'):,.0f} ({units.count(getattr(case, other), other[:-1])}, "

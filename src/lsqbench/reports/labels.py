@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from lsqbench.analysis.ranking import Row, Standing
+from lsqbench.analysis.ranking import Ranking, Row
 from lsqbench.records.case import Case, varying
 
 
@@ -18,8 +18,8 @@ class Labels:
         shown = self.shown if case.problem != "regression" else tuple(set(self.shown) - {"problem"})
         return case.label(shown) + f" [{source}]" * bool(source)
 
-    def standing(self, standing: Standing) -> str:
-        return self.case(standing.case, standing.source)
+    def ranking(self, ranking: Ranking) -> str:
+        return self.case(ranking.case, ranking.source)
 
     def kind(self, case: Case, source: str = "") -> str:
         """The label without the shape."""

@@ -2,22 +2,22 @@
 
 from pathlib import Path
 
-from lsqbench.analysis.ranking import rows_of, standings
+from lsqbench.analysis.ranking import rankings, rows_of
 from lsqbench.reports import answer, growth, provenance
 from lsqbench.reports.document import Block, Text, section
 from lsqbench.reports.formats.page import write_page
 from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots import accuracy, curves
-from lsqbench.reports.plots.study import largest_cells
 from lsqbench.reports.plots.style import Looks
 from lsqbench.reports.plots.winners import winner_map
-from lsqbench.reports.study_report import is_study, study_findings, study_tables
 from lsqbench.results.run import Run
+from lsqbench.study.findings import is_study, study_findings, study_tables
+from lsqbench.study.plot import largest_cells
 
 
 def overview(runs: list[Run], width: int) -> list[Block]:
     rows = rows_of(runs)
-    cases, labels = standings(rows), Labels.of(rows)
+    cases, labels = rankings(rows), Labels.of(rows)
     study = is_study(runs) and cases
     return [
         *answer.disturbance(cases),
@@ -32,7 +32,7 @@ def overview(runs: list[Run], width: int) -> list[Block]:
 
 def write_run_report(runs: list[Run], folder: Path) -> Path:
     rows = rows_of(runs)
-    cases, labels, looks = standings(rows), Labels.of(rows), Looks(rows)
+    cases, labels, looks = rankings(rows), Labels.of(rows), Looks(rows)
     remarks = dict.fromkeys(text for run in runs for text in (*run.gaps, *run.description.get("remarks", [])))
     fastest = [*answer.lead(cases), *map(Text, remarks), winner_map(cases, looks, labels)]
     fastest += answer.winners(cases, labels, most=100)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 
-Solver = Callable[[Matrix, Vector], Vector]
+Function = Callable[[Matrix, Vector], Vector]
 
 # What a solver logs here at INFO level becomes the `note` of its row.
 notes = logging.getLogger("lsqbench.note")

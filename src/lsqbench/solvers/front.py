@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 
 from lsqbench.records.arrays import Vector
 from lsqbench.records.errors import InputError
-from lsqbench.solvers.contract import Solver
+from lsqbench.solvers.contract import Function
 from lsqbench.solvers.inputs import checked
 from lsqbench.solvers.loading import SolverNotFound, load_function
 from lsqbench.solvers.registry import BACKENDS, address_of
 
 
-def solve(X: ArrayLike, y: ArrayLike, solver: str | Solver = "auto") -> Vector:
+def solve(X: ArrayLike, y: ArrayLike, solver: str | Function = "auto") -> Vector:
     """The coefficients that minimise ‖Xβ − y‖; a drop-in for `numpy.linalg.lstsq(X, y)[0]`.
 
     X is the whole design matrix: no intercept is added. y is (n,) or (n, k). Neither is changed.
@@ -29,7 +29,7 @@ def solve(X: ArrayLike, y: ArrayLike, solver: str | Solver = "auto") -> Vector:
 
 
 @cache
-def function_named(name: str) -> Solver:
+def function_named(name: str) -> Function:
     if name in BACKENDS and BACKENDS[name].missing:
         raise InputError(BACKENDS[name].missing)
     address = address_of(name)

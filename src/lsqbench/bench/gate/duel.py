@@ -5,7 +5,7 @@ from math import log
 from random import Random
 from statistics import median
 
-from lsqbench.bench.timing.sampling import Sample, Timer, calibrate
+from lsqbench.bench.engine.sampling import Sample, Timer, calibrate
 
 TURN_SECONDS = 0.003
 _TURNS = 16

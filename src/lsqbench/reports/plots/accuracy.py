@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.axes import Axes
 
-from lsqbench.analysis.ranking import Row, Standing, grouped, has_answer, is_accurate, is_timed, kind_of
+from lsqbench.analysis.ranking import Ranking, Row, grouped, has_answer, is_accurate, is_timed, kind_of
 from lsqbench.records import units
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
@@ -71,15 +71,15 @@ def pareto_front(rows: list[Row]) -> list[Row]:
     return front
 
 
-def time_by_digits(standings: list[Standing], looks: Looks, labels: Labels) -> Picture | None:
-    scored = {s: rows for s in standings if (rows := [r for r in s.rows if is_timed(r) and units.known(r["digits"])])}
+def time_by_digits(rankings: list[Ranking], looks: Looks, labels: Labels) -> Picture | None:
+    scored = {s: rows for s in rankings if (rows := [r for r in s.rows if is_timed(r) and units.known(r["digits"])])}
     kinds = grouped((each for each in scored if not each.untimed), lambda each: (kind_of(each.case), each.source))
     largest = [max(members, key=lambda each: each.case.samples * each.case.features) for members in kinds.values()]
     if not (shown := spread_over(largest, MOST_PANELS)):
         return None
-    with sheet([labels.standing(each) for each in shown]) as figure:
-        for axes, standing in zip(figure.axes, shown, strict=True):
-            rows, front = scored[standing], pareto_front(scored[standing])
+    with sheet([labels.ranking(each) for each in shown]) as figure:
+        for axes, ranking in zip(figure.axes, shown, strict=True):
+            rows, front = scored[ranking], pareto_front(scored[ranking])
             axes.step([row["digits"] for row in front], [row["seconds"] for row in front], where="pre", **_FRONT)
             if units.known(rows[0]["min_digits"]):
                 axes.axvline(rows[0]["min_digits"], **_QR)
@@ -92,7 +92,7 @@ def time_by_digits(standings: list[Standing], looks: Looks, labels: Labels) -> P
             axes.set(yscale="log", ylim=(min(seconds) / 1.8, max(seconds) * 1.8))
             log_axis(axes.yaxis, "time of one call", units.duration)
             figure.legend |= looks.legend(row | {"source": ""} for row in rows)
-        poor = any(not is_accurate(row) for standing in shown for row in scored[standing])
+        poor = any(not is_accurate(row) for ranking in shown for row in scored[ranking])
         figure.legend |= {"Pareto front": _FRONT, "digits needed": _QR} | (INACCURATE if poor else {})
         caption = "Time against digits, on the largest case of each kind. Lower right is better."
         return figure.picture("time-by-digits", caption, len(largest) - len(shown))

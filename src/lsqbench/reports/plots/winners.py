@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
-from lsqbench.analysis.ranking import Standing, grouped, kind_of
+from lsqbench.analysis.ranking import Ranking, grouped, kind_of
 from lsqbench.records import units
 from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
@@ -13,8 +13,8 @@ from lsqbench.reports.plots.style import MOST_PANELS, Looks, sheet, short, whole
 _MOST_CELLS_A_SIDE = 8
 
 
-def winner_map(standings: list[Standing], looks: Looks, labels: Labels) -> Picture | None:
-    panels = grouped(standings, lambda each: (kind_of(each.case), each.source))
+def winner_map(rankings: list[Ranking], looks: Looks, labels: Labels) -> Picture | None:
+    panels = grouped(rankings, lambda each: (kind_of(each.case), each.source))
     panels = {key: members for key, members in panels.items() if len(members) > 1}
     shown = spread_over(list(panels), MOST_PANELS)
     if not shown:
@@ -29,21 +29,21 @@ def winner_map(standings: list[Standing], looks: Looks, labels: Labels) -> Pictu
         return figure.picture("winners", caption + thinned, len(panels) - len(shown))
 
 
-def _draw(axes: Axes, standings: list[Standing], looks: Looks) -> None:
+def _draw(axes: Axes, rankings: list[Ranking], looks: Looks) -> None:
     samples, features = (
-        spread_over(sorted({getattr(each.case, axis) for each in standings}), _MOST_CELLS_A_SIDE)
+        spread_over(sorted({getattr(each.case, axis) for each in rankings}), _MOST_CELLS_A_SIDE)
         for axis in ("samples", "features")
     )
-    for standing in standings:
-        if standing.case.samples not in samples or standing.case.features not in features:
+    for ranking in rankings:
+        if ranking.case.samples not in samples or ranking.case.features not in features:
             continue
-        x, y = features.index(standing.case.features), samples.index(standing.case.samples)
-        names = [short(row["solver"], 22 if len(features) < 5 else 12) for row in standing.winners]
+        x, y = features.index(ranking.case.features), samples.index(ranking.case.samples)
+        names = [short(row["solver"], 22 if len(features) < 5 else 12) for row in ranking.winners]
         if len(names) == 1:
-            solver = standing.winners[0]["solver"]
+            solver = ranking.winners[0]["solver"]
             fill, lines = (
                 to_rgba(looks.colour(solver), 0.25),
-                ["", *names, units.duration(standing.winners[0]["seconds"])],
+                ["", *names, units.duration(ranking.winners[0]["seconds"])],
             )
             axes.plot(x, y + 0.26, **looks.point(solver))
         elif names:
@@ -54,7 +54,7 @@ def _draw(axes: Axes, standings: list[Standing], looks: Looks) -> None:
         else:
             fill, lines = (
                 to_rgba("#f8f8f8"),
-                ["not timed", "cleanly"] if standing.untimed else ["none accurate", "enough"],
+                ["not timed", "cleanly"] if ranking.untimed else ["none accurate", "enough"],
             )
         axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=fill, edgecolor="white", linewidth=3))
         axes.text(x, y, "\n".join(lines), ha="center", va="center", fontsize=9 if len(features) < 5 else 8)

@@ -1,0 +1,1 @@
+"""Where solvers run: interpreters, and source trees out of git."""

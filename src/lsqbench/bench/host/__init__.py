@@ -1,0 +1,1 @@
+"""This machine: what it is, and how much of it is free."""

@@ -1,0 +1,1 @@
+"""Who is measured next, and when to stop."""

@@ -1,0 +1,1 @@
+"""What to measure: settings, sweeps, their cases, and estimates of the cost."""

@@ -1,1 +1,0 @@
-"""Worker processes, and the timing of one solver in one of them."""

@@ -1,0 +1,157 @@
+"""The parent's end of one worker process: requests with a limit on time and memory."""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+import threadpoolctl
+
+from lsqbench.bench.workers import cleanup
+from lsqbench.bench.workers.workspace import Workspace
+from lsqbench.records.measurement import Status
+from lsqbench.records.units import size
+from lsqbench.solvers.loading import import_root
+
+Reply = dict[str, Any]
+
+_SCRIPT = Path(__file__).parent / "program" / "__main__.py"
+_LIBRARIES = import_root(Path(threadpoolctl.__file__))
+_THREAD_VARIABLES = (
+    "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS",
+)  # fmt: skip
+_POLL_SECONDS = 0.1 if sys.platform == "linux" else 0.01  # elsewhere polling also measures peak memory
+_INTERPRETER_BYTES = 400_000_000  # libraries and compiling do not count against the limit
+_LOG_BYTES = 1_000_000
+_OWN_WORDS = {"SolveError", "Misbehaved", "SolverNotFound"}  # their messages need no type in front
+
+
+class Fault(Exception):
+    """A request that ended in anything but an answer."""
+
+    def __init__(self, status: Status, note: str, candidates: list[str] | None = None) -> None:
+        super().__init__(note)
+        self.status, self.note = status, note
+        self.candidates = candidates  # for a solver that does not exist, the names that do
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where solvers come from: a folder, an interpreter, and any variables to add to the environment."""
+
+    folder: Path = field(default_factory=Path.cwd)
+    roots: tuple[Path, ...] = ()  # searched for modules, after the folder
+    python: str = sys.executable
+    variables: dict[str, str] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)  # for a solver, the copy of its file to load
+
+
+def thread_limits(threads: int) -> dict[str, str]:
+    return dict.fromkeys(_THREAD_VARIABLES, str(threads))
+
+
+class Worker:
+    def __init__(self, workspace: Workspace, site: Site, threads: int) -> None:
+        self._workshop, self._log = workspace, workspace.new_path(".log")
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._paused: list[psutil.Process] = []
+        with self._log.open("ab") as log:
+            self._process = workspace.start(
+                [site.python, "-P", str(_SCRIPT), *map(str, (_LIBRARIES, site.folder, *site.roots))],
+                stderr=log,
+                cwd=site.folder,
+                env=os.environ | site.variables | thread_limits(threads),
+            )
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def ask(self, do: str, seconds: float, nbytes: float = float("inf"), **arguments: Any) -> Reply:
+        self._resume()
+        os.truncate(self._log, 0)
+        before = self._resident_bytes() if arguments.get("memory") else 0
+        with suppress(OSError):  # a dead worker is noticed below
+            assert self._process.stdin
+            self._process.stdin.write(json.dumps({"do": do} | arguments).encode() + b"\n")
+            self._process.stdin.flush()
+        line, peak = self._wait(seconds, nbytes)
+        reply = json.loads(line)
+        if "error" in reply:
+            raise _raised(reply)
+        return reply | {"printed": self._log.stat().st_size > 0, "sampled_bytes": peak - before}
+
+    def pause(self) -> None:
+        """Keep an idle worker's threads and children off the cores until its next request."""
+        if not self._paused:
+            self._paused = cleanup.family(self._process.pid)
+            for member in self._paused:
+                with suppress(psutil.Error):
+                    member.suspend()
+
+    def pin(self, core: int) -> None:
+        with suppress(psutil.Error, AttributeError):  # macOS cannot
+            psutil.Process(self._process.pid).cpu_affinity([core])
+
+    def stop(self) -> None:
+        self._workshop.stop(self._process)
+
+    def _resume(self) -> None:
+        while self._paused:
+            with suppress(psutil.Error):
+                self._paused.pop().resume()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                self._replies.put(line)
+        self._replies.put(b"")
+
+    def _wait(self, seconds: float, nbytes: float) -> tuple[bytes, int]:
+        peak, deadline = 0, time.monotonic() + seconds
+        while True:
+            with suppress(queue.Empty):
+                if (line := self._replies.get(timeout=_POLL_SECONDS)).endswith(b"\n"):
+                    return line, peak
+            peak = max(peak, self._resident_bytes())
+            if self._process.poll() is not None:
+                fault = Fault(Status.CRASHED, self._cause_of_death())
+            elif peak > nbytes + _INTERPRETER_BYTES:
+                fault = Fault(Status.CRASHED, f"stopped at the memory limit, with {size(peak)} in use")
+            elif time.monotonic() > deadline:
+                fault = Fault(Status.TIMEOUT, f"no answer within {seconds:g} s")
+            else:
+                if self._log.stat().st_size > _LOG_BYTES:
+                    os.truncate(self._log, 1)
+                continue
+            self.stop()
+            raise fault
+
+    def _resident_bytes(self) -> int:
+        total = 0
+        for member in cleanup.family(self._process.pid):
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
+
+    def _cause_of_death(self) -> str:
+        code = self._process.returncode
+        if code >= 0:
+            last_words = self._log.read_text(errors="replace").strip().splitlines()[-1:]
+            return ": ".join([f"its process exited with code {code}", *last_words])[:300]
+        hint = ", as when memory runs out" if code == -9 else ""
+        return f"its process died of signal {-code} ({signal.strsignal(-code)}){hint}"
+
+
+def _raised(reply: Reply) -> Fault:
+    kinds, message = reply["kinds"], reply["error"]
+    note = message if _OWN_WORDS.intersection(kinds) else f"{kinds[0]}: {message}".removesuffix(": ")
+    status = Status.SKIPPED if "NotApplicable" in kinds else Status.FAILED
+    return Fault(status, note, reply["candidates"] if "SolverNotFound" in kinds else None)

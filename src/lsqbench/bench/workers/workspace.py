@@ -1,0 +1,68 @@
+"""A scratch folder and the processes of one run. None of them survives it, however it ends."""
+
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lsqbench.bench.workers import cleanup
+from lsqbench.problems.scoring import Problem
+
+
+class Workspace:
+    def __enter__(self) -> "Workspace":
+        self.scratch = Path(tempfile.mkdtemp(prefix="lsqbench-")).resolve()
+        self._numbers = count()
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._cleanup = _detached([sys.executable, "-P", cleanup.__file__, str(self.scratch)])
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for process in list(self._running):
+            self.stop(process)
+        self._cleanup.communicate()
+
+    def new_path(self, suffix: str = "") -> Path:
+        return self.scratch / f"{next(self._numbers)}{suffix}"
+
+    def save(self, problem: Problem) -> list[Path]:
+        """Every worker loads these files, so every solver gets the same numbers."""
+        files = [self.new_path(".npy"), self.new_path(".npy")]
+        for file, array in zip(files, (problem.X, problem.y), strict=True):
+            try:
+                np.save(file, array)
+            except OSError as error:
+                raise OSError(error.errno, "no room for the problem; set TMPDIR", str(self.scratch.parent)) from None
+        return files
+
+    def start(self, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+        process = _detached(command, stdout=subprocess.PIPE, **options)
+        self._running.add(process)
+        self._tell_cleanup(process.pid)
+        return process
+
+    def stop(self, process: subprocess.Popen[bytes]) -> None:
+        if process in self._running:
+            cleanup.kill_family(process.pid)
+            process.wait()
+            self._running.remove(process)
+            self._tell_cleanup(-process.pid)
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
+
+    def _tell_cleanup(self, signed_pid: int) -> None:
+        assert self._cleanup.stdin
+        self._cleanup.stdin.write(f"{signed_pid:+}\n".encode())
+        self._cleanup.stdin.flush()
+
+
+def _detached(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """In a group of its own, so that Ctrl-C reaches the parent alone and is not taken for a crash."""
+    flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, creationflags=flags, **options)

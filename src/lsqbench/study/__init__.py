@@ -1,0 +1,1 @@
+"""The timing study: its plan, the lesson's own code, and its findings."""

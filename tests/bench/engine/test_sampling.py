@@ -1,0 +1,127 @@
+"""Timing logic, on a fake clock."""
+
+import sys
+from itertools import chain, cycle, repeat
+from random import Random
+
+import numpy as np
+import pytest
+
+from lsqbench.bench.engine.disturbance import LONG_SAMPLE_SECONDS, Condition
+from lsqbench.bench.engine.sampling import Sample, take_samples
+from lsqbench.bench.gate.duel import alternate, log_ratios
+from lsqbench.bench.workers.program import calls
+from lsqbench.bench.workers.program.session import Session
+
+CLEAN, DISTURBED, UNSURE = Condition
+
+
+class Clock:
+    def __init__(self, slowing=0.0):
+        self.now, self.slowing = 0.0, slowing
+
+    def timer(self, cost, conditions=(), between_calls=0.0):
+        conditions = chain(conditions, repeat(CLEAN))
+
+        def time_loops(loops):
+            condition = next(conditions)
+            seconds = cost * (1 + self.slowing * self.now) * (10 if condition is DISTURBED else 1)
+            self.now += loops * (seconds + between_calls)
+            return Sample(loops, seconds, loops * (seconds + between_calls), condition)
+
+        return time_loops
+
+
+def clean_seconds(samples):
+    return [each.seconds for each in samples if each.is_clean]
+
+
+@pytest.mark.parametrize("cost", [1e-7, 1e-5, 3e-3])
+def test_fast_calls_are_looped_to_the_target(cost):
+    clock = Clock()
+    samples = take_samples(clock.timer(cost), target=0.02)
+    assert clean_seconds(samples) == [cost] * 3
+    assert 0.014 <= samples[0].loops * cost < 0.03 and clock.now < 0.1
+
+
+def test_an_instant_answer_to_a_large_problem_does_not_take_for_ever():
+    clock = Clock()
+    assert clean_seconds(take_samples(clock.timer(1e-7, between_calls=0.01), target=0.02)) == [1e-7] * 3
+    assert clock.now < 0.1
+
+
+def test_a_slow_call_is_sampled_once():
+    clock = Clock()
+    assert clean_seconds(take_samples(clock.timer(30), target=0.02)) == [30] and clock.now == 30
+
+
+def test_a_disturbed_sample_is_retaken_at_full_length():
+    samples = take_samples(Clock().timer(2e-3, [DISTURBED, CLEAN, CLEAN, DISTURBED]), target=0.02)
+    assert clean_seconds(samples) == [2e-3] * 3 and {each.loops for each in samples if each.is_clean} == {10}
+
+
+@pytest.mark.parametrize(("cost", "most"), [(2e-3, 7), (30, 2)])
+def test_retakes_are_bounded(cost, most):
+    samples = take_samples(Clock().timer(cost, cycle([DISTURBED])), target=0.02)
+    assert len(samples) == most and not clean_seconds(samples)
+
+
+def test_threads_that_keep_waiting_get_one_sample_long_enough_to_tell_why():
+    *short, last = take_samples(Clock().timer(0.02, [UNSURE] * 4), target=0.02)
+    assert len(short) == 3 and last.is_clean and last.length >= 0.7 * LONG_SAMPLE_SECONDS
+
+
+def test_taking_turns_cancels_drift():
+    ratios = []
+    for seed in range(40):
+        clock = Clock(slowing=10)  # the machine ends up over twice as slow
+        turns = list(alternate([clock.timer(1e-4), clock.timer(1.1e-4)], Random(seed)))
+        ratios.append(log_ratios(turns))
+        assert turns[-1][0].seconds > 2e-4
+    assert np.exp(np.mean(ratios, axis=0)) == pytest.approx([1.1, 1.1], abs=0.01)
+
+
+def test_one_slow_turn_shows_in_the_total_alone():
+    turns = [[Sample(1, 1, 1), Sample(1, seconds, seconds)] for seconds in [1] * 9 + [11]]
+    assert np.exp(log_ratios(turns)) == pytest.approx([1, 2])
+
+
+TICKING = """
+    import functools, numpy as np
+    now = 0
+    def honest(X, y):
+        global now
+        now += 7
+        return np.linalg.solve(X.T @ X, X.T @ y)
+    class Lazy:
+        def __init__(self, X, y): self.arguments = X, y
+        def __array__(self, *_, **__): return honest(*self.arguments)
+    answers, inverses = {}, {}
+    def remembers_answers(X, y):
+        key = X.tobytes() + y.tobytes()
+        if key not in answers: answers[key] = honest(X, y)
+        return answers[key]
+    def remembers_factors(X, y):
+        if X.tobytes() not in inverses: inverses[X.tobytes()] = honest(X, np.eye(len(X)))
+        return inverses[X.tobytes()] @ y
+"""
+
+
+@pytest.mark.parametrize("function", ["honest", "Lazy", "remembers_answers", "remembers_factors"])
+@pytest.mark.parametrize("columns", [1, 2, 40])
+def test_the_worker_times_whole_cold_solves_and_nothing_else(monkeypatch, write, function, columns):
+    X = np.random.default_rng(0).standard_normal((60, columns))
+    X[:, 0] = 1 if columns > 1 else X[:, 0]
+    np.save("X.npy", X)
+    np.save("y.npy", X.sum(axis=1))
+    monkeypatch.delitem(sys.modules, "ticking", raising=False)
+    session = Session()
+    session.load("s", str(write("ticking.py", TICKING)), function)
+    session.problem(["X.npy", "y.npy"])
+    clock = type("Time", (), {"perf_counter": lambda: sys.modules["ticking"].now})
+    monkeypatch.setattr(calls, "time", clock)
+    session.call("s", original=True, memory=False, trace=False)
+    assert session.probe("s")["remembers"] == (function.startswith("remembers") and columns < 32)
+    for _ in range(3):
+        reply = session.time("s", loops=50, slowdown=0)
+        assert reply["seconds"] == 7 and np.allclose(reply["answers"], 1)
