@@ -1,8 +1,6 @@
 """One point of a sweep."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
 
 from lsqbench.records.units import count
 
@@ -22,11 +20,14 @@ class Case:
     seed: int = 0
     dtype: str = "float64"
     threads: int = 1
+    layout: str = "C"
+    batch: int = 1
+    density: float | None = None
 
-    @classmethod
-    def of(cls, row: Mapping[str, Any]) -> "Case":
-        values: dict[str, Any] = {name: row[name] for name in CASE_COLUMNS}
-        return cls(**{name: value for name, value in values.items() if value == value})  # NaN is no value
+    @property
+    def kind(self) -> "Case":
+        """Without its shape: cases of one kind lie on one scaling curve."""
+        return replace(self, samples=0, features=0)
 
     def label(self, shown: tuple[str, ...] = ("problem",)) -> str:
         """The shape, with the `shown` fields and whatever else sets this case apart from a plain one."""

@@ -1,10 +1,10 @@
 """A measurement and its status."""
 
-from dataclasses import dataclass, fields
+import re
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
-from lsqbench.records.case import CASE_COLUMNS, Case
+from lsqbench.records.case import Case
 
 
 class Status(StrEnum):
@@ -17,13 +17,41 @@ class Status(StrEnum):
     TIMEOUT = "timeout"
     CRASHED = "crashed"
 
+    @property
+    def severity(self) -> int:
+        return _SEVERITY[self]
 
+
+_SEVERITY = {status: rank for rank, status in enumerate(Status)}
 NOT_LOADED = "cannot be loaded: "  # opens the note of a solver whose import failed
 ANSWERED = (Status.OK, Status.WRONG)  # such a row has no time only if other work took the cores
 
 
-@dataclass(frozen=True)
-class Measurement:
+class Entry:
+    """What a measurement and a result share: whose it is, on what, and where."""
+
+    __slots__ = ()
+    solver: str
+    environment: str
+    case: Case
+    machine: str  # the CPU and its cores, then numpy's BLAS
+    software: str  # the versions of numpy, scipy and numba; then, after a semicolon, the solver's own libraries
+
+    @property
+    def name(self) -> str:
+        """Of the contender."""
+        return f"{self.solver} @ {self.environment}" if self.environment else self.solver
+
+    @property
+    def setting(self) -> tuple[str, str]:
+        """The machine and software that contenders must share to be ranked. Environments are meant to differ."""
+        if self.environment:
+            return re.sub(r"(, \d+ cores?), .*", r"\1", self.machine), ""
+        return self.machine, self.software.partition("; ")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement(Entry):
     """One timed sample, one failure, or the answer of a round in which every sample was disturbed."""
 
     solver: str
@@ -45,13 +73,27 @@ class Measurement:
     mse: float | None = None
     peak_bytes: int | None = None
     note: str = ""
-
-    def flat(self) -> dict[str, Any]:
-        values = vars(self) | vars(self.case)
-        return {name: values[name] for name in COLUMNS}
+    environment: str = ""
+    prepare_seconds: float | None = None
 
 
-COLUMNS = ["solver", *CASE_COLUMNS, *(field.name for field in fields(Measurement)[2:])]
-TEXT_COLUMNS = ["solver", "problem", "dtype", "machine", "software", "status", "note"]
-# Rows that differ in any of these are never pooled.
-SETTING_COLUMNS = [*CASE_COLUMNS, "machine", "software"]
+@dataclass(frozen=True)
+class Pool:
+    """The threads of a BLAS, of OpenMP or of numba."""
+
+    library: str
+    version: str | None
+    kernel: str | None
+    threads: int
+    api: str = ""
+    environment: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that one contender gave on one case, in one round."""
+
+    measurements: list[Measurement]
+    seconds: list[float] = field(default_factory=list)  # of each sample in turn, the disturbed ones too
+    disturbed: int = 0
+    pools: list[Pool] = field(default_factory=list)

@@ -12,12 +12,17 @@ _START = r"(?<![\w.~…/\\)\]])(?<!:(?=//))(?:[A-Za-z]:[\\/]+|/)"
 _FOLDERS = re.compile(rf"""{_START}(?:[^\s/\\'",;:]+(?: [^\s/\\'",;:]+){{0,3}}[\\/]+)+""")
 
 
+def without_secrets(text: str) -> str:
+    """An address may hold a password before its host, or a token in its query."""
+    return re.sub(r"(://[^\s?]*)\?\S+", r"\1", re.sub(r"(?<=://)[^\s/]+@", "", text))
+
+
 def without_paths(text: str, folder: Path) -> str:
     """Paths under `folder` become relative. Of any other, only the last name is left."""
     for path, stand_in in ((folder, "."), (_HOME, "~")):
         if len(path.parts) > 1:
             text = re.sub(rf"(?<![\w.]){re.escape(str(path))}(?![\w-])", stand_in, text)
-    return _FOLDERS.sub("…/", text.replace("file://", ""))
+    return _FOLDERS.sub("…/", without_secrets(text).replace("file://", ""))
 
 
 def short_path(path: str) -> str:

@@ -5,10 +5,6 @@ from math import floor, isfinite
 MISSING = "–"
 
 
-def known(value: float | None) -> bool:
-    return value is not None and value == value
-
-
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -37,7 +33,7 @@ def size(nbytes: float | None) -> str:
 
 def digits(value: float | None) -> str:
     """Rounded down, so that 5.96 never reads as the 6.0 that it falls short of."""
-    return f"{floor(value * 10 + 1e-9) / 10:.1f}" if value is not None and known(value) else MISSING
+    return f"{floor(value * 10 + 1e-9) / 10:.1f}" if value is not None else MISSING
 
 
 def times(ratio: float) -> str:
