@@ -2,12 +2,9 @@ import numpy as np
 import pytest
 from exact import exact_solution, scaled_error
 from numpy.testing import assert_allclose
-from support import PROJECT
+from support import DIRECT, INSTALLED, PROJECT
 
 import lsqbench
-from lsqbench.solvers.registry import BACKENDS
-
-DIRECT = [name for name in BACKENDS if name != "sgd"]
 
 
 def line(x):
@@ -35,7 +32,7 @@ def test_worked_examples(solver, x, y, coefficients, r2):
     assert model.r2 == pytest.approx(r2, abs=1e-8)
 
 
-@pytest.mark.parametrize("solver", BACKENDS)
+@pytest.mark.parametrize("solver", INSTALLED)
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-12), ("float32", 1e-4)])
 def test_no_backend_assumes_ones_or_changes_its_input(solver, dtype, tolerance):
     random = np.random.default_rng(1)
@@ -44,9 +41,9 @@ def test_no_backend_assumes_ones_or_changes_its_input(solver, dtype, tolerance):
     before = X.copy(), Y.copy()
     beta = lsqbench.solve(X, Y, solver)
     assert np.array_equal(X, before[0]) and np.array_equal(Y, before[1])
-    assert beta.dtype == dtype or solver == "statsmodels"
+    assert beta.dtype == dtype or solver in ("statsmodels", "lsqr", "lsmr")
     for found, y in zip(beta.T, Y.T, strict=True):
-        assert scaled_error(X, y, found, exact_solution(X, y)[0]) < (3e-3 if solver == "sgd" else tolerance)
+        assert scaled_error(X, y, found, exact_solution(X, y)[0]) < (tolerance if solver in DIRECT else 3e-3)
 
 
 @pytest.mark.parametrize("solver", ["auto", "qr", "closed-form"])
@@ -60,7 +57,7 @@ def test_numpy_is_wrong_under_a_large_offset():
         lsqbench.fit(4.2e9 + 200 * np.arange(50), 7 + 3 * np.arange(50), solver="numpy")
 
 
-@pytest.mark.parametrize("solver", BACKENDS)
+@pytest.mark.parametrize("solver", [*DIRECT, "sgd"])
 def test_integers_do_not_overflow(solver):
     k = np.arange(1, 101, dtype=np.int32)
     beta = lsqbench.solve(np.column_stack([np.ones_like(k), 1000 * k]), 5 + k, solver)

@@ -2,11 +2,23 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.contract import SolveError, each_target, notes
+from lsqbench.solvers.facts import Cost, Facts, Parameter
+
+FACTS = Facts(
+    "conjugate gradients, columns scaled",
+    "features are many and well conditioned, and memory is short",
+    Cost(reads=150, gram_flops=0, cubic_flops=0, copies=0, squares=0),
+    theory=(1, 1, 1, 0),
+    parameters={
+        "iterations": Parameter("return what it has after so many"),
+        "tolerance": Parameter.real("of the scaled gradient, relative to y; default 4·eps"),
+    },
+)
 
 _MAX_ITERATIONS = 1000
 
 
-def solve(X: Matrix, y: Vector) -> Vector:
+def solve(X: Matrix, y: Vector, *, iterations: int | None = None, tolerance: float = 0.0) -> Vector:
     """Conjugate gradients on the least-squares problem (CGLS), columns scaled.
 
     It never forms XᵀX, so it wins with many well-conditioned features. The
@@ -16,19 +28,19 @@ def solve(X: Matrix, y: Vector) -> Vector:
     if not np.isfinite(norms).all():
         raise SolveError("the column norms overflow; rescale the columns or use auto")
     scale = 1 / np.where(norms > 0, norms, 1)
-    return each_target(lambda target: _iterate(X, target, scale), y)
+    return each_target(lambda target: _iterate(X, target, scale, iterations, tolerance), y)
 
 
-def _iterate(X: Matrix, y: Vector, scale: Vector) -> Vector:
+def _iterate(X: Matrix, y: Vector, scale: Vector, iterations: int | None, tolerance: float) -> Vector:
     """Björck, Numerical Methods for Least Squares Problems, algorithm 7.4.1."""
     size = np.abs(y).max() or 1
     residual = y / size
     solution = np.zeros_like(scale)
     direction = gradient = scale * (residual @ X)
     squared = gradient @ gradient
-    good_enough = (4 * np.finfo(X.dtype).eps) ** 2 * (residual @ residual) * len(scale)
-    for iteration in range(_MAX_ITERATIONS):
-        if squared <= good_enough:
+    good_enough = max(tolerance, 4 * float(np.finfo(X.dtype).eps)) ** 2 * (residual @ residual) * len(scale)
+    for iteration in range((iterations or _MAX_ITERATIONS) + 1):
+        if squared <= good_enough or iteration == iterations:
             notes.info("%d iterations", iteration)
             return solution * scale * size
         image = X @ (scale * direction)

@@ -2,8 +2,16 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.contract import SolveError, require_tall
+from lsqbench.solvers.facts import Cost, Facts
 from lsqbench.solvers.kernels.routines import routine
 from lsqbench.solvers.kernels.symmetric import add_products, factorise
+
+FACTS = Facts(
+    "normal equations by Cholesky",
+    "X is tall and well conditioned",
+    Cost(reads=5, gram_flops=1.4, cubic_flops=0.6, copies=0, squares=1.1),
+    theory=(1, 2, 0, 2),
+)
 
 
 def solve(X: Matrix, y: Vector) -> Vector:

@@ -4,8 +4,16 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.contract import NotApplicable, SolveError, each_target, require_tall
+from lsqbench.solvers.facts import Cost, Facts
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.threads import over_rows
+
+FACTS = Facts(
+    "one-pass formula",
+    "there is one feature",
+    Cost(reads=1.5, gram_flops=0, cubic_flops=0, copies=0, squares=0),
+    theory=(1, 1, 0, 0),
+)
 
 _PILOT_ROWS = 64
 

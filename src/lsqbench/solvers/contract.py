@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 
-Function = Callable[[Matrix, Vector], Vector]
+Function = Callable[..., Any]  # from X and y, and any parameters, to the coefficients
 
 # What a solver logs here at INFO level becomes the `note` of its row.
 notes = logging.getLogger("lsqbench.note")

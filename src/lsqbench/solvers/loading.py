@@ -2,16 +2,21 @@
 
 import importlib
 import importlib.util
+import inspect
 import sys
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 
 class SolverNotFound(Exception):
-    def __init__(self, message: str, candidates: list[str] | None = None) -> None:
+    """`wanted` is the file, function or parameter that is not there, and `candidates` are those that are."""
+
+    def __init__(self, message: str, wanted: str = "", candidates: Iterable[str] = ()) -> None:
         super().__init__(message)
-        self.candidates = candidates or []
+        self.wanted, self.candidates = wanted, list(candidates)
 
 
 def load_function(location: str, function: str) -> Any:
@@ -19,11 +24,52 @@ def load_function(location: str, function: str) -> Any:
     for part in function.split("."):
         if not hasattr(found, part):
             public = [name for name in dir(found) if name[0] != "_" and callable(getattr(found, name))]
-            raise SolverNotFound(f'there is no function "{function}"', public)
+            raise SolverNotFound(f'there is no function "{function}"', part, public)
         found = getattr(found, part)
     if not callable(found):
         raise SolverNotFound(f'"{function}" is not a function')
     return found
+
+
+def with_parameters(function: Any, parameters: dict[str, Any]) -> Any:
+    """The function with its keyword arguments filled in, and its `prepare` kept."""
+    if not parameters:
+        return function
+    if (valid := _keywords(function)) is not None:
+        for key in [key for key in parameters if key not in valid][:1]:
+            takes = f"it takes {', '.join(valid) or 'none'}"
+            raise SolverNotFound(f'it has no parameter "{key}"; {takes}', key, valid)
+    bound: Any = partial(function, **parameters)
+    bound.prepare = getattr(function, "prepare", None)
+    return bound
+
+
+def _keywords(function: Any) -> list[str] | None:
+    """Those after X and y; None where it may take any."""
+    try:
+        taken = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):  # compiled code need not say
+        return None
+    if any(each.kind is each.VAR_KEYWORD for each in taken):
+        return None
+    inputs = 1 if getattr(function, "prepare", None) else 2  # `prepare` may hand over a single argument
+    later = [each for each in taken[inputs:] if each.kind is each.POSITIONAL_OR_KEYWORD]
+    return [each.name for each in taken if each in later or each.kind is each.KEYWORD_ONLY]
+
+
+def prepared(function: Any, X: Any, y: Any) -> tuple[Any, ...]:
+    """The arguments of a call."""
+    arguments = function.prepare(X, y) if getattr(function, "prepare", None) else (X, y)
+    return arguments if isinstance(arguments, tuple) else (arguments,)
+
+
+def coefficients_in(result: Any, dimensions: int) -> Any:
+    """A tuple's first item, as numpy's lstsq returns it; but a tuple of numbers is the coefficients itself."""
+    if isinstance(result, tuple) and result:
+        first = result[0]
+        if getattr(first, "ndim", dimensions if isinstance(first, list) else 0) >= dimensions:
+            return first
+    return result
 
 
 def import_root(file: Path) -> Path:
@@ -42,7 +88,7 @@ def _import_module(name: str) -> ModuleType:
 
 def _import_file(file: Path) -> ModuleType:
     if not file.is_file():
-        raise SolverNotFound("there is no such file", [each.name for each in file.parent.glob("*.py")])
+        raise SolverNotFound("there is no such file", file.name, [each.name for each in file.parent.glob("*.py")])
     file = file.resolve()
     root = import_root(file)
     sys.path[:0] = [str(folder) for folder in {root, file.parent} if str(folder) not in sys.path]

@@ -3,7 +3,15 @@ from scipy.linalg import solve_triangular
 
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.contract import SolveError, require_tall
+from lsqbench.solvers.facts import Cost, Facts
 from lsqbench.solvers.kernels.householder import triangularise
+
+FACTS = Facts(
+    "Householder QR, Q never formed",
+    "X has full rank but may be ill conditioned",
+    Cost(reads=15, gram_flops=3.3, cubic_flops=0, copies=1.1, squares=2),
+    theory=(1, 2, 0, 2),
+)
 
 
 def solve(X: Matrix, y: Vector) -> Vector:

@@ -4,9 +4,24 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.contract import SolveError, each_target, notes
+from lsqbench.solvers.facts import Cost, Facts, Parameter
 from lsqbench.solvers.kernels.compiling import kernel
 from lsqbench.solvers.kernels.gradient import gradient
 from lsqbench.solvers.kernels.threads import in_parallel, over_rows, row_slices
+
+FACTS = Facts(
+    "minibatch SGD with averaging",
+    "samples are very many and three digits will do",
+    Cost(reads=100, gram_flops=0, cubic_flops=0, copies=0, squares=0),
+    theory=(1, 1, 1, 0),
+    parameters={
+        "batch": Parameter("rows a step; default 4 to 32"),
+        "rate": Parameter.real("the first step, on a batch's mean gradient in standardised units", least=1e-12),
+        "epochs": Parameter("return what it has after so many"),
+        "tolerance": Parameter.real("of the gradient, relative to the spread of y; default 3e-4, or 0 with epochs"),
+        "seed": Parameter.whole("of the order of the batches; default 0"),
+    },
+)
 
 _TOLERANCE = 3e-4  # of the scaled gradient, relative to the spread of y, up to 100 columns
 _MIN_EPOCHS_ALLOWED = 300
@@ -14,15 +29,38 @@ _MIN_UPDATES_ALLOWED = 200_000
 _ROWS_PER_LANE = 100_000
 
 
-def solve(X: Matrix, y: Vector) -> Vector:
+def solve(
+    X: Matrix,
+    y: Vector,
+    *,
+    batch: int | None = None,
+    rate: float | None = None,
+    epochs: int | None = None,
+    tolerance: float | None = None,
+    seed: int = 0,
+) -> Vector:
     """Minibatch stochastic gradient descent with averaging, on standardised features.
 
     It gives about three digits for a few passes over the data, in almost no memory.
     It stops when the full gradient is small, and fails where that takes too long.
+    Given its `epochs`, it returns what it has by then.
     """
-    scaling = _Scaling.of(X)
+    scaling, (rows, columns) = _Scaling.of(X), X.shape
+    batch = min(batch, rows) if batch else int(np.clip(rows // 256, 4, 32))
+    if tolerance is None:  # the noise of a step grows with the columns
+        tolerance = 0.0 if epochs else _TOLERANCE * float(np.clip(columns / 100, 1, 100)) ** 0.3
+    settings = _Settings(batch, rate, epochs, tolerance, seed)
     with np.errstate(over="ignore", invalid="ignore"):  # a step that diverges is undone
-        return each_target(lambda target: _descend(X, target, scaling), y).astype(X.dtype)
+        return each_target(lambda target: _descend(X, target, scaling, settings), y).astype(X.dtype)
+
+
+@dataclass(frozen=True)
+class _Settings:
+    batch: int
+    rate: float | None
+    epochs: int | None
+    tolerance: float
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -56,20 +94,18 @@ class _Scaling:
         return float(np.sqrt(np.sum(((raw - self.centre * raw[0] / (self.constant or 1)) * self.scale) ** 2)))
 
 
-def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
-    rows, columns = X.shape
+def _descend(X: Matrix, y: Vector, scaling: _Scaling, settings: _Settings) -> Vector:
+    (rows, columns), batch, tolerance = X.shape, settings.batch, settings.tolerance
     level = float(y.mean(dtype=np.float64)) if scaling.constant else 0.0
     spread = float(np.sqrt(np.mean(np.square(y - np.float64(level)))))
     weights = np.zeros(columns)
     weights[0] = level / (scaling.constant or 1)
-    batch = int(np.clip(rows // 256, 4, 32))
     # Lanes descend on their own rows and are averaged. Their number does not depend on the cores,
     # so neither does the answer.
     lanes = row_slices(rows, 2 ** int(np.log2(np.clip(rows // max(_ROWS_PER_LANE, 200 * columns), 1, 8))))
     # One epoch should forget its start, but no step may overshoot.
-    step = min(0.5 / (columns + batch), 100 * len(lanes) / rows)
-    random = np.random.default_rng(0)
-    tolerance = _TOLERANCE * np.clip(columns / 100, 1, 100) ** 0.3  # the noise of a step grows with the columns
+    step = settings.rate / batch if settings.rate else min(0.5 / (columns + batch), 100 * len(lanes) / rows)
+    random = np.random.default_rng(settings.seed)
     enough = tolerance * spread + 1e-13 * abs(level)
 
     def run_lane(job: tuple[slice, Vector]) -> Vector:
@@ -77,7 +113,7 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
         rates = step * scaling.scale**2
         return _epoch(X[lane], y[lane], order, batch, scaling.centre, rates, weights) * len(y[lane]) / rows
 
-    epochs = max(_MIN_EPOCHS_ALLOWED, min(3000, _MIN_UPDATES_ALLOWED * batch // rows))
+    epochs = settings.epochs or max(_MIN_EPOCHS_ALLOWED, min(3000, _MIN_UPDATES_ALLOWED * batch // rows))
     settled, since_change, stalled, best = weights, 0, 0, np.inf
     for epoch in range(1, epochs + 1):
         jobs = [(lane, random.permutation(-(-len(y[lane]) // batch))) for lane in lanes]
@@ -86,7 +122,7 @@ def _descend(X: Matrix, y: Vector, scaling: _Scaling) -> Vector:
         settled = settled + (average - settled) * 3 / (since_change + 2)  # later epochs weigh more
         beta = scaling.coefficients(settled)
         slope = scaling.slope(X, y, beta)
-        if slope <= enough:
+        if slope <= enough or epoch == settings.epochs:
             notes.info("%d epochs", epoch)
             return beta
         diverging = not slope < 10 * spread * columns**0.5

@@ -5,35 +5,54 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from lsqbench import solvers
 from lsqbench.solvers.loading import import_root
-from lsqbench.solvers.registry import BACKENDS, address_of
+from lsqbench.solvers.solver import Solver
+
+_PACKAGE = Path(__file__).parent
 
 
-def source_of(solver: str) -> tuple[Path, list[Path]]:
+def source_of(solver: Solver) -> tuple[Path, list[Path]]:
     """The folder that the solver is imported from, and its file there with all that it imports from there."""
-    if solver in BACKENDS:
-        package = Path(solvers.__file__).parent
-        return package, sorted(package.rglob("*.py"))
-    address = address_of(solver)
-    if address.is_file:
-        file = Path(address.location).resolve()
+    if solver.is_file:
+        file = Path(solver.location).resolve()
         return import_root(file), _with_imports([file], import_root(file))
     for root in (Path.cwd(), *map(Path, sys.path)):
-        if files := list(_module_files(root.resolve(), address.location.split("."))):
+        if files := list(_module_files(root.resolve(), solver.location.split("."))):
             return root.resolve(), files if is_installed(root) else _with_imports(files, root.resolve())
     return Path.cwd(), []
+
+
+def files_to_send(solver: Solver) -> dict[str, bytes]:
+    """What another machine with the same packages lacks, by path from the folder that it is imported from."""
+    if _is_ours(solver):
+        return {}
+    root, files = source_of(solver)
+    is_there = is_installed(root) and not solver.is_file
+    return {} if is_there else {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
 
 
 def is_installed(path: Path) -> bool:
     return bool({"site-packages", "dist-packages"}.intersection(path.parts))
 
 
-def source_digest(solver: str) -> str:
-    content = b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in source_of(solver)[1])
-    return hashlib.sha256(content).hexdigest()[:16]
+def source_digest(solver: Solver) -> str:
+    return backends_digest() if _is_ours(solver) else _digest(source_of(solver)[1])
+
+
+@cache
+def backends_digest() -> str:
+    return _digest(sorted(_PACKAGE.rglob("*.py")))
+
+
+def _digest(files: list[Path]) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)).hexdigest()[:16]
+
+
+def _is_ours(solver: Solver) -> bool:
+    return solver.location.startswith(f"{__package__}.")
 
 
 def _with_imports(files: list[Path], root: Path) -> list[Path]:

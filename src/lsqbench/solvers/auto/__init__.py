@@ -14,6 +14,14 @@ from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto import normal, orthogonal, wide
 from lsqbench.solvers.auto.answer import Answer
 from lsqbench.solvers.contract import AccuracyWarning, SolveError, notes
+from lsqbench.solvers.facts import Cost, Facts
+
+FACTS = Facts(
+    "chooses a route and checks its answer",
+    "you want the right answer fast",
+    Cost(reads=5, gram_flops=0.7, cubic_flops=0.3, copies=2.1, squares=4),
+    theory=(1, 2, 0, 2),
+)
 
 Route = Callable[[Matrix, Matrix], Answer | None]
 

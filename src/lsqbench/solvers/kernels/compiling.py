@@ -29,6 +29,7 @@ def strict_kernel(function: Kernel) -> Kernel:
 def _build_digest() -> str:
     """numba's cache sees neither its own settings nor a change in a file that a kernel calls into."""
     settings = [repr(getattr(numba.config, name, None)).encode() for name in _SETTINGS_THAT_SHAPE_CODE]
+    settings += [numba.__version__.encode()]  # environments that share the cache would overwrite each other's
     sources = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
     return hashlib.sha256(b"\0".join(settings + sources)).hexdigest()[:12]
 

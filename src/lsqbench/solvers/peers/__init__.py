@@ -1,1 +1,1 @@
-"""Other libraries, called as their own users call them, with default settings."""
+"""Other libraries: the everyday ones as their users call them, the rivals in their fastest documented way."""

@@ -2,6 +2,17 @@ import numpy as np
 from sklearn.linear_model import LinearRegression
 
 from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.solvers.facts import Cost, Facts
+
+FACTS = Facts(
+    "scikit-learn's LinearRegression",
+    "you need a peer to compare with",
+    Cost(reads=70, gram_flops=7, cubic_flops=25, copies=2.1, squares=1),
+    theory=(1, 2, 1, 1),
+    in_default_sweep=False,
+    requires="sklearn",
+    extra="peers",
+)
 
 
 def solve(X: Matrix, y: Vector) -> Vector:
