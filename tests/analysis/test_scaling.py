@@ -5,16 +5,20 @@ import pytest
 from support import CASE, grid, simulated, timed
 
 from lsqbench import InputError
+from lsqbench.analysis import recommendation
 from lsqbench.analysis.crossovers import crossovers
-from lsqbench.analysis.ranking import rankings, rows_of
-from lsqbench.analysis.recommendation import recommend
+from lsqbench.analysis.ranking import rankings
 from lsqbench.analysis.scaling import TIME_TERMS, CostModel, Points, exponents
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
 
 
+def recommend(run, *shape, **wanted):
+    return recommendation.recommend(run.name, run.results, *shape, **wanted)
+
+
 def points(*groups):
-    return Points.of_time(rows_of([simulated(*groups)]))
+    return Points.of_time(simulated(*groups).results)
 
 
 def test_exponents_are_recovered_with_honest_intervals():
@@ -64,11 +68,11 @@ def rivals(**fields):
 
 
 def test_crossovers_are_found_only_between_accurate_solvers():
-    found = list(crossovers(rankings(rows_of([simulated(*rivals())]))))
+    found = list(crossovers(rankings(simulated(*rivals()).results)))
     assert {(each.axis, each.early, each.late, round(each.size)) for each in found} == {
         ("features", "lean", "steady", 300)
     }
-    assert not list(crossovers(rankings(rows_of([simulated(*rivals(digits=3.0))]))))
+    assert not list(crossovers(rankings(simulated(*rivals(digits=3.0)).results)))
 
 
 def test_recommend_follows_size_and_accuracy():

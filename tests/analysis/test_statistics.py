@@ -10,9 +10,10 @@ from support import simulated, timed
 
 from lsqbench.analysis.compare import drifting_time
 from lsqbench.analysis.evidence import Evidence
-from lsqbench.analysis.ranking import rankings, rows_of
+from lsqbench.analysis.gaps import gap
+from lsqbench.analysis.ranking import rankings
 from lsqbench.analysis.sequential import SequentialTest
-from lsqbench.analysis.statistics import clearly_slower, fisher_chance, welch_chance
+from lsqbench.analysis.statistics import fisher_chance, welch_chance
 from lsqbench.analysis.verdicts import Verdict, compare
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
@@ -21,13 +22,13 @@ from lsqbench.records.measurement import Status
 def summaries(random, count, rounds, level=1.0, noise=0.2):
     centres = np.broadcast_to(level, count)
     times = [centre * np.exp(noise * random.standard_normal(rounds)) for centre in centres]
-    return rows_of([simulated(*(timed("s", each, Case("regression", i + 1, 1)) for i, each in enumerate(times)))])
+    return simulated(*(timed("s", each, Case("regression", i + 1, 1)) for i, each in enumerate(times))).results
 
 
 @pytest.mark.parametrize("rounds", [2, 4, 5, 10, 20])
 def test_intervals_cover_the_true_time(rounds):
     rows = summaries(np.random.default_rng(rounds), 2000, rounds)
-    assert 0.95 <= np.mean([row["seconds_low"] < 1 < row["seconds_high"] for row in rows]) < 0.995
+    assert 0.95 <= np.mean([row.interval[0] < 1 < row.interval[1] for row in rows]) < 0.995
 
 
 @pytest.mark.parametrize("rounds", [10, 20])
@@ -49,7 +50,7 @@ def random_solver(random, digits, spread, failing):
     rounds = timed("s", [1] * 8)
     rounds = [replace(each, digits=random.normal(digits, spread)) for each in rounds]
     failures = [replace(each, status=Status.FAILED) for each in rounds if random.random() < failing]
-    return Evidence.of([each.flat() for each in rounds + failures])
+    return Evidence.of(rounds + failures)
 
 
 @pytest.mark.parametrize(
@@ -70,16 +71,16 @@ def test_a_random_solver_regresses_only_beyond_its_own_spread(base, new, least, 
 
 
 @pytest.mark.parametrize("rounds", [1, 2, 3, 4, 5, 10])
-def test_equal_solvers_tie_and_very_different_ones_do_not(rounds):
+def test_noise_is_no_lead_and_a_large_gap_is(rounds):
     random = np.random.default_rng(rounds)
     first, equal, slow = (summaries(random, 1000, rounds, level) for level in (1, 1, 4))
-    assert np.mean([clearly_slower(a, b) or clearly_slower(b, a) for a, b in zip(first, equal, strict=True)]) < 0.06
-    assert np.mean([clearly_slower(b, a) for a, b in zip(first, slow, strict=True)]) > 0.9
+    assert np.mean([gap(a, b).is_slower or gap(a, b).is_faster for a, b in zip(first, equal, strict=True)]) < 0.06
+    assert np.mean([gap(b, a).is_slower for a, b in zip(first, slow, strict=True)]) > 0.9
 
 
 def test_many_samples_in_one_process_are_one_round():
     run = simulated(timed("a", [1.0]) * 500, timed("b", [1.2]) * 500)
-    assert len(rankings(rows_of([run]))[0].winners) == 2
+    assert len(rankings(run.results)[0].leaders) == 2
 
 
 def test_a_fast_wrong_or_rough_answer_never_wins():
@@ -89,7 +90,7 @@ def test_a_fast_wrong_or_rough_answer_never_wins():
         timed("unscored", [3] * 4, digits=None),
         timed("right", [100] * 4),
     )
-    assert [row["solver"] for row in rankings(rows_of([run]))[0].winners] == ["right"]
+    assert [row.solver for row in rankings(run.results)[0].leaders] == ["right"]
 
 
 def gate(random, slowdown=0.0, noise=0.03, pairs=45, occasional=0.0):
@@ -141,7 +142,9 @@ def test_saved_runs_allow_for_drift_that_their_rounds_do_not_show():
     base, again, slow = (summaries(random, 1000, 5, k * np.exp(random.normal(0, 0.1, 1000)), 0.05) for k in (1, 1, 3))
 
     def verdicts(new):
-        return Counter(drifting_time(a, b, tolerance=1.0, cases=6).verdict for a, b in zip(base, new, strict=True))
+        return Counter(
+            drifting_time(a.time, b.time, tolerance=1.0, cases=6).verdict for a, b in zip(base, new, strict=True)
+        )
 
     assert (
         verdicts(again)[Verdict.UNCHANGED] >= 975

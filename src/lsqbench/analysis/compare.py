@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lsqbench.analysis.evidence import Evidence
-from lsqbench.analysis.ranking import Row, grouped, is_timed, rows_of
 from lsqbench.analysis.statistics import unpaired
-from lsqbench.analysis.summary import DISTURBED, without_outdated_skips
+from lsqbench.analysis.summary import DISTURBED, by_contender, result_of
 from lsqbench.analysis.verdicts import (
     ALPHA,
     Comparison,
@@ -18,8 +17,10 @@ from lsqbench.analysis.verdicts import (
     with_useless_additions_failing,
 )
 from lsqbench.records.case import Case
+from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import Status
-from lsqbench.results.run import Run
+from lsqbench.records.result import Time
+from lsqbench.records.run import RunRecord
 
 DRIFT = 0.12  # the standard deviation of a log ratio between honest reruns, beyond their rounds' noise
 _LONE_ROUND_NOISE = 0.14
@@ -31,21 +32,21 @@ class _Side:
     evidence: Evidence
     machine: str
     software: str
-    timed: Row | None  # the summary of its right answers alone
+    time: Time | None  # of its right answers alone
 
 
 def compare_runs(
-    base: Run, new: Run, tolerance: float, any_machine: bool = False, min_digits: float | None = None
+    base: RunRecord, new: RunRecord, tolerance: float, any_machine: bool = False, min_digits: float | None = None
 ) -> Outcome:
     # Where each run used one thread count, its cases pair up even if the counts differ.
-    by_threads = any(run.measurements["threads"].nunique() > 1 for run in (base, new))
+    by_threads = any(len({each.case.threads for each in run.records}) > 1 for run in (base, new))
 
     def key(side: _Side) -> tuple[str, Case]:
         return side.evidence.solver, side.evidence.case if by_threads else replace(side.evidence.case, threads=1)
 
     old, now = grouped(_sides(base), key), grouped(_sides(new, min_digits), key)
     common = old.keys() & now.keys()
-    data = [run.description.get("data", {}) for run in (base, new)]
+    data = [run.description.data for run in (base, new)]
     changed_data = {name for name in data[0].keys() & data[1].keys() if data[0][name] != data[1][name]}
     comparisons = []
     for solver, case in old | now:
@@ -62,18 +63,13 @@ def compare_runs(
     )
 
 
-def _sides(run: Run, min_digits: float | None = None) -> Iterator[_Side]:
-    def key(row: Row) -> tuple[str, Case, str, str]:
-        return row["solver"], Case.of(row), row["machine"], row["software"]
-
-    table = without_outdated_skips(run.measurements)
-    right = rows_of([Run(run.name, table[table["status"] == Status.OK.value])])
-    timed = {key(row): row for row in right if is_timed(row)}
-    for own, measurements in grouped(table.to_dict("records"), key).items():
-        evidence = Evidence.of(measurements)
+def _sides(run: RunRecord, min_digits: float | None = None) -> Iterator[_Side]:
+    for measurements in by_contender(run.records):
+        evidence, right = Evidence.of(measurements), [each for each in measurements if each.status is Status.OK]
+        time = result_of(right).time if right else None
         needed = evidence.min_digits if min_digits is None else min_digits
-        seconds = timed[own]["seconds"] if own in timed else evidence.seconds
-        yield _Side(replace(evidence, min_digits=needed, seconds=seconds), *own[2:], timed.get(own))
+        evidence = replace(evidence, min_digits=needed, seconds=time.seconds if time else evidence.seconds)
+        yield _Side(evidence, measurements[0].machine, measurements[0].software, time)
 
 
 Pair = tuple[_Side | None, _Side | None]
@@ -101,22 +97,23 @@ def _unjudged(comparison: Comparison, reason: str) -> Comparison:
 def _compare(base: _Side | None, new: _Side | None, tolerance: float, cases: int, any_machine: bool) -> Comparison:
     if not (base and new):
         return compare(base.evidence if base else None, new.evidence if new else None, tolerance, None)
-    if not (base.timed and new.timed):
+    if not (base.time and new.time):
         comparison = compare(base.evidence, new.evidence, tolerance, None)
         return replace(comparison, reason=comparison.reason or DISTURBED)
-    before, after = base.timed, new.timed
-    unlike = [
-        f"{key} {before[key]} against {after[key]}" for key in ("machine", "threads") if before[key] != after[key]
-    ]
+    settings = {
+        "machine": (base.machine, new.machine),
+        "threads": (base.evidence.case.threads, new.evidence.case.threads),
+    }
+    unlike = [f"{name} {before} against {after}" for name, (before, after) in settings.items() if before != after]
     if not unlike or any_machine:
-        return compare(base.evidence, new.evidence, tolerance, drifting_time(before, after, tolerance, cases))
+        return compare(base.evidence, new.evidence, tolerance, drifting_time(base.time, new.time, tolerance, cases))
     # More threads take more workspace, so only status and accuracy can be judged.
     comparison = compare(replace(base.evidence, peaks=[]), new.evidence, tolerance, None)
     return replace(comparison, reason=comparison.reason or f"{unlike[0]}; --any-machine compares the times anyway")
 
 
-def drifting_time(base: Row, new: Row, tolerance: float, cases: int) -> Timing:
-    if all(base[key] == new[key] for key in ("seconds", "fastest_round", "slowest_round")):
+def drifting_time(base: Time, new: Time, tolerance: float, cases: int) -> Timing:
+    if sorted(base.by_round.values()) == sorted(new.by_round.values()):
         return Timing(Verdict.UNCHANGED, 1.0, 1.0, 1.0)  # the very same measurements
     estimate = unpaired(base, new, DRIFT, _LONE_ROUND_NOISE)
     timing = judge_time(estimate, tolerance, _ONE_SIDED_95)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import log
 
-from lsqbench.analysis.ranking import Ranking, grouped
-from lsqbench.analysis.statistics import clearly_slower
+from lsqbench.analysis.gaps import gap
+from lsqbench.analysis.ranking import Ranking
+from lsqbench.records.grouping import grouped
 
 _MOST_CONTENDERS = 4
 
@@ -26,7 +27,7 @@ def crossovers(all_rankings: list[Ranking]) -> Iterator[Crossover]:
     """Among solvers that are accurate enough, and that win at least one size on the line."""
     for axis in ("features", "samples"):
         for line in _lines(all_rankings, axis):
-            wins = Counter(row["solver"] for ranking in line for row in ranking.winners)
+            wins = Counter(row.name for ranking in line for row in ranking.leaders)
             contenders = sorted(solver for solver, _ in wins.most_common(_MOST_CONTENDERS))
             for pair in combinations(contenders, 2):
                 leads = [(ranking, lead) for ranking in line if (lead := _clear_lead(ranking, *pair))]
@@ -48,9 +49,9 @@ def _lines(all_rankings: list[Ranking], axis: str) -> list[list[Ranking]]:
 
 
 def _clear_lead(ranking: Ranking, one: str, other: str) -> float:
-    """The log of how many times faster `one` is; zero for a tie, or where either is not accurate."""
-    rows = {row["solver"]: row for row in ranking.accurate}
+    """The log of how many times faster `one` is; zero where that is not clear, or either is not accurate."""
+    rows = {row.name: row for row in ranking.accurate}
     if one not in rows or other not in rows:
         return 0.0
-    a, b = rows[one], rows[other]
-    return log(b["seconds"] / a["seconds"]) if clearly_slower(*sorted([a, b], key=lambda row: -row["seconds"])) else 0.0
+    found = gap(rows[other], rows[one])
+    return log(found.ratio) if found.is_slower or found.is_faster else 0.0

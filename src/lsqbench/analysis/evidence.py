@@ -3,15 +3,13 @@
 A summary keeps only the worst of the rounds. A verdict needs their spread, since a solver may be random.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
-from lsqbench.analysis.ranking import grouped
 from lsqbench.records.case import Case
-from lsqbench.records.measurement import NOT_LOADED, Status
-from lsqbench.records.units import known
+from lsqbench.records.grouping import grouped
+from lsqbench.records.measurement import NOT_LOADED, Measurement, Status
 
 _GRADES = {Status.OK: 2, Status.WRONG: 1}  # anything else is no answer at all
 _SOMETHING_MISSING = (NOT_LOADED, "ImportError", "ModuleNotFoundError", "FileNotFoundError", "OSError")
@@ -32,24 +30,23 @@ class Evidence:
     seconds: float | None
 
     @classmethod
-    def of(cls, measurements: Sequence[Mapping[str, Any]]) -> "Evidence":
-        rows = [row for row in measurements if row["status"] != Status.SKIPPED] or measurements
-        worst = max(rows, key=lambda row: list(Status).index(row["status"]))
-        right = [row for row in rows if row["status"] == Status.OK]
-        rounds = grouped(rows, lambda row: row["round"]).values()
-        scored = grouped(right, lambda row: row["round"]).values() if all(known(r["digits"]) for r in right) else []
-        times = [row["seconds"] for row in rows if known(row["seconds"])]
+    def of(cls, measurements: Sequence[Measurement]) -> "Evidence":
+        rows = [row for row in measurements if row.status is not Status.SKIPPED] or measurements
+        worst = max(rows, key=lambda row: row.status.severity)
+        right = [row for row in rows if row.status is Status.OK]
+        scored = grouped(right, lambda row: row.round) if all(row.digits is not None for row in right) else {}
+        times = [row.seconds for row in rows if row.seconds is not None]
         return cls(
-            worst["solver"],
-            Case.of(worst),
-            Status(worst["status"]),
-            worst["note"],
-            best=max(_GRADES.get(row["status"], 0) for row in rows),
-            grades=[min(_GRADES.get(row["status"], 0) for row in each) for each in rounds],
-            digits=[min(row["digits"] for row in each) for each in scored],
-            min_digits=worst["min_digits"] if known(worst["min_digits"]) else None,
-            mse=max((row["mse"] for row in right if known(row["mse"])), default=None),
-            peaks=[row["peak_bytes"] for row in right if known(row["peak_bytes"])],
+            worst.name,
+            worst.case,
+            worst.status,
+            worst.note,
+            best=max(_GRADES.get(row.status, 0) for row in rows),
+            grades=[min(_GRADES.get(r.status, 0) for r in each) for each in grouped(rows, lambda r: r.round).values()],
+            digits=[min(row.digits or 0 for row in each) for each in scored.values()],
+            min_digits=worst.min_digits,
+            mse=max((row.mse for row in right if row.mse is not None), default=None),
+            peaks=[row.peak_bytes for row in right if row.peak_bytes is not None],
             seconds=median(times) if times else None,
         )
 

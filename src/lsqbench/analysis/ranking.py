@@ -1,91 +1,79 @@
-"""Who wins a case: the fastest solver that is accurate enough, and any that noise cannot tell from it."""
+"""Who wins a case: the standing of each contender that is accurate enough."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
 
-from lsqbench.analysis.statistics import clearly_slower
+from lsqbench.analysis.gaps import TIE, Gap, gap
 from lsqbench.records.case import Case
-from lsqbench.records.measurement import ANSWERED, Status
-from lsqbench.records.units import known
-from lsqbench.results.run import Run
+from lsqbench.records.grouping import grouped
+from lsqbench.records.measurement import Status
+from lsqbench.records.result import Result, Standing
 
-Row = dict[str, Any]  # a row of a summary, with its `case` and its `source`
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-def rows_of(runs: list[Run]) -> list[Row]:
-    """A source is a run on one kind of machine. Sources may be drawn together, but are never pooled."""
-    rows = []
-    for run in runs:
-        summary = run.summary.astype({"rank": float, "peak_bytes": float})
-        differing = [name for name in ("machine", "software") if summary[name].nunique() > 1]
-        for row in summary.to_dict("records"):
-            parts = [run.name] * (len(runs) > 1) + [row[name] for name in differing]
-            rows.append(row | {"case": Case.of(row), "source": ", ".join(parts)})
-    return rows
-
-
-def has_answer(row: Row) -> bool:
-    return row["status"] in ANSWERED
-
-
-def is_timed(row: Row) -> bool:
-    return has_answer(row) and known(row["seconds"])
-
-
-def is_accurate(row: Row, min_digits: float | None = None) -> bool:
-    needed = row["min_digits"] if min_digits is None else min_digits
-    return bool(row["status"] == Status.OK and row["digits"] >= needed)
-
-
-def kind_of(case: Case) -> Case:
-    """The case without its shape: cases of one kind lie on one scaling curve."""
-    return replace(case, samples=0, features=0)
+_MOST_COMPARED = 12  # of the fastest: among hundreds of equals, one would be ahead by chance
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
     source: str
     case: Case
-    rows: list[Row]
+    results: list[Result]
     min_digits: float | None = None
 
     @cached_property
-    def accurate(self) -> list[Row]:
-        """From the fastest to the slowest. Empty where one of them has no clean time: it might be the fastest."""
-        rows = [] if self.untimed else [row for row in self.rows if is_accurate(row, self.min_digits)]
-        return sorted(rows, key=lambda row: row["seconds"])
-
-    @cached_property
-    def untimed(self) -> list[Row]:
+    def untimed(self) -> list[Result]:
         """Those that are accurate enough, but whose every sample was disturbed."""
-        return [row for row in self.rows if is_accurate(row, self.min_digits) and not is_timed(row)]
+        return [each for each in self.results if each.is_accurate(self.min_digits) and not each.time]
 
     @cached_property
-    def winners(self) -> list[Row]:
-        """One, several where they tie, or none."""
-        return self.accurate[:1] + [r for r in self.accurate[1:] if not clearly_slower(r, self.accurate[0])]
+    def accurate(self) -> list[Result]:
+        """From the fastest to the slowest. Empty where one of them has no clean time: it might be the fastest."""
+        results = [] if self.untimed else [each for each in self.results if each.is_accurate(self.min_digits)]
+        return sorted(results, key=lambda each: each.seconds)
+
+    @cached_property
+    def leaders(self) -> list[Result]:
+        """Those that no other is clearly faster than."""
+        unbeaten = [one for one in self.accurate if not any(each.is_slower for each in _gaps(one, self.accurate))]
+        return unbeaten or self.accurate  # on different rounds, they could beat each other in a ring
+
+    @cached_property
+    def standings(self) -> dict[Result, Standing]:
+        if self.untimed:
+            return {each: Standing.UNDECIDED for each in self.results if each.is_accurate(self.min_digits)}
+        return dict.fromkeys(self.accurate, Standing.BEHIND) | {each: self._lead(each) for each in self.leaders}
+
+    def _lead(self, leader: Result) -> Standing:
+        gaps = list(_gaps(leader, self.leaders))
+        if not gaps:
+            return Standing.FASTEST
+        shares = any(each.is_tie for each in gaps) and all(each.high < 1 + TIE for each in gaps)
+        return Standing.TIED if shares else Standing.UNDECIDED
 
     @property
-    def most_accurate(self) -> Row | None:
-        scored = [row for row in self.rows if row["status"] == Status.OK and known(row["digits"])]
-        return max(scored, key=lambda row: row["digits"], default=None)
+    def outcome(self) -> Standing | None:
+        """Of the case as a whole: `fastest`, `tied` or `undecided`. None where nothing is accurate enough."""
+        present = set(self.standings.values())
+        return next((each for each in (Standing.UNDECIDED, Standing.TIED, Standing.FASTEST) if each in present), None)
 
-    def row(self, solver: str) -> Row | None:
-        return next((row for row in self.rows if row["solver"] == solver), None)
+    @property
+    def most_accurate(self) -> Result | None:
+        scored = [each for each in self.results if each.status is Status.OK and each.digits is not None]
+        return max(scored, key=lambda each: each.digits or 0, default=None)
+
+    def named(self, name: str) -> Result | None:
+        return next((each for each in self.results if each.name == name), None)
+
+    def by_solver(self) -> dict[str, "Ranking"]:
+        """Each solver's environments against each other, where it ran in several."""
+        groups = grouped(self.results, lambda each: each.solver)
+        return {name: Ranking(self.source, self.case, own, self.min_digits) for name, own in groups.items() if own[1:]}
 
 
-def rankings(rows: list[Row]) -> list[Ranking]:
-    groups = grouped(rows, lambda row: (row["source"], row["case"]))
+def _gaps(one: Result, by_time: list[Result]) -> Iterator[Gap]:
+    return (gap(one, other) for other in by_time[:_MOST_COMPARED] if other is not one)
+
+
+def rankings(results: list[Result]) -> list[Ranking]:
+    groups = grouped(results, lambda each: (each.source, each.case))
     return [Ranking(source, case, members) for (source, case), members in groups.items()]

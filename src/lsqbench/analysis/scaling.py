@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
-from lsqbench.analysis.ranking import Row, has_answer, is_timed
 from lsqbench.analysis.statistics import t_quantile
 from lsqbench.records.measurement import Status
-from lsqbench.records.units import known
+from lsqbench.records.result import Result
 
 Array = NDArray[np.float64]
 Terms = dict[str, Callable[[Array, Array], Array]]
@@ -27,12 +26,6 @@ MEMORY_TERMS: Terms = {
     "n·p": lambda n, p: n * p,
     "p²": lambda n, p: np.minimum(n, p) ** 2,
 }
-# The exponents of samples and features in time, then in memory, for a large, tall problem.
-THEORY = {
-    "closed-form": (1, 1, 0, 0), "sgd": (1, 1, 1, 0), "cg": (1, 1, 1, 0),
-    **dict.fromkeys(["auto", "cholesky", "qr", "svd"], (1, 2, 0, 2)),
-    **dict.fromkeys(["inverse", "pinv", "pinv-normal", "numpy", "scipy", "sklearn", "statsmodels"], (1, 2, 1, 1)),
-}  # fmt: skip
 LEAST_SHAPES = 4
 _MEMORY_RESOLUTION = 3e5  # bytes
 _LEAST_MISFIT = 0.1
@@ -56,18 +49,20 @@ class Points:
     bound: NDArray[np.bool_]
 
     @classmethod
-    def of_time(cls, rows: list[Row]) -> "Points":
-        usable = [row for row in rows if is_timed(row) or row["status"] == Status.TIMEOUT]
-        return cls._of(usable, lambda row: row["seconds"] if is_timed(row) else row["limit_seconds"])
+    def of_time(cls, rows: list[Result]) -> "Points":
+        usable = [row for row in rows if row.time or (row.status == Status.TIMEOUT and row.limit_seconds)]
+        return cls._of(usable, lambda row: row.seconds if row.time else row.limit_seconds or 0)
 
     @classmethod
-    def of_memory(cls, rows: list[Row]) -> "Points":
-        usable = [row for row in rows if has_answer(row) and known(row["peak_bytes"])]
-        return cls._of(usable, lambda row: max(row["peak_bytes"], _MEMORY_RESOLUTION))
+    def of_memory(cls, rows: list[Result]) -> "Points":
+        usable = [row for row in rows if row.has_answer and row.peak_bytes is not None]
+        return cls._of(usable, lambda row: max(row.peak_bytes or 0, _MEMORY_RESOLUTION))
 
     @classmethod
-    def _of(cls, rows: list[Row], value: Callable[[Row], float]) -> "Points":
-        table = np.array([[r["samples"], r["features"], value(r), not has_answer(r)] for r in rows if r["samples"]])
+    def _of(cls, rows: list[Result], value: Callable[[Result], float]) -> "Points":
+        table = np.array(
+            [[r.case.samples, r.case.features, value(r), not r.has_answer] for r in rows if r.case.samples]
+        )
         samples, features, values, bound = table.astype(float).reshape(-1, 4).T
         return cls(samples, features, values, bound > 0)
 
@@ -93,7 +88,7 @@ def exponents(points: Points) -> dict[str, Range]:
     inverse = np.linalg.pinv(design[chosen])
     fit, freedom = inverse @ logs[chosen], chosen.sum() - len(axes) - 1
     deviation = np.sqrt(np.sum((logs - design @ fit)[chosen] ** 2) / freedom)
-    margins = t_quantile(0.05, freedom) * deviation * np.linalg.norm(inverse, axis=1)
+    margins = t_quantile(0.05, int(freedom)) * deviation * np.linalg.norm(inverse, axis=1)
     return {axis: Range(fit[i], fit[i] - margins[i], fit[i] + margins[i]) for i, axis in enumerate(axes, 1)}
 
 

@@ -42,7 +42,10 @@ class SequentialTest:
 
     def _judged(self) -> Timing:
         alpha = ALPHA / self.cases / (self._look * (self._look + 1))
-        typical, total = (judge_time(paired(each), self.tolerance, alpha) for each in (self._typical, self._total))
+        typical, total = (
+            judge_time(paired(each, cut=len(each) // 10), self.tolerance, alpha)
+            for each in (self._typical, self._total)
+        )
         # The total is the noisier, but it alone shows a slowdown that spares most turns.
         if total.ratio > 1 + self.tolerance / 2 and total.verdict.order < typical.verdict.order:
             hidden = typical.verdict is not Verdict.INCONCLUSIVE

@@ -1,16 +1,19 @@
-"""Intervals and ties. Times are compared as logarithms, and the round (a fresh process) is the unit."""
+"""Estimates and intervals. Times are compared as logarithms, and the round (a fresh process) is the unit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import comb, log, pi
-from typing import Any
+from functools import cache, lru_cache
+from math import comb, exp, log, pi
+from statistics import median
 
 import numpy as np
 from scipy.special import bdtr, stdtr, stdtrit
 
+from lsqbench.records.result import Time
+
 PROCESS_NOISE = 0.2  # of one round, assumed where there is no second to measure it by
-MEDIAN_VARIANCE = pi / 2  # at most, over that of a mean of as many normal values
-_LEAST_NOISE = 0.02  # rounds that happen to agree more closely than this prove nothing more
+_MEDIAN_VARIANCE = pi / 2  # at most, over that of a mean of as many normal values
+LEAST_NOISE = 0.02  # rounds that happen to agree more closely than this prove nothing more
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,40 @@ class Estimate:
     freedom: float
 
     def margin(self, alpha: float) -> float:
-        return float(t_quantile(alpha, self.freedom)) * self.error
+        return t_quantile(alpha, self.freedom) * self.error
 
 
-def t_quantile(alpha: float, freedom: Any) -> Any:
+@lru_cache(1000)
+def t_quantile(alpha: float, freedom: float) -> float:
     """For a two-sided interval."""
-    return stdtrit(freedom, 1 - alpha / 2)
+    return float(stdtrit(freedom, 1 - alpha / 2))
 
 
-def median_rank(rounds: int) -> int:
+def time_of(by_round: dict[int, float]) -> Time:
+    """The median, with Student's t on the logarithms, widened to the order statistics where those reach further."""
+    times, rounds = sorted(by_round.values()), len(by_round)
+    middle, logs = median(times), [log(each) for each in times]
+    if rounds == 1:
+        return Time(middle, by_round)
+    mean = sum(logs) / rounds
+    spread = (sum((each - mean) ** 2 for each in logs) / (rounds - 1)) ** 0.5
+    margin = exp(min(t_quantile(0.05, rounds - 1) * spread * (_MEDIAN_VARIANCE / rounds) ** 0.5, 100))
+    low, high = middle / margin, middle * margin
+    if k := _median_rank(rounds):
+        low, high = min(low, times[k - 1]), max(high, times[-k])
+    return Time(middle, by_round, spread, (low, high))
+
+
+@cache
+def _median_rank(rounds: int) -> int:
     """The kth least and kth greatest round hold the median between them 95% of the time, whatever the
     distribution. 0 with fewer than six rounds, where no two do."""
     return int((2 * bdtr(np.arange(rounds), rounds, 0.5) <= 0.05).sum())
 
 
-def paired(log_ratios: Sequence[float]) -> Estimate:
-    """The mean with a tenth trimmed from each end (Tukey and McLaughlin), which resists stray pairs."""
+def paired(log_ratios: Sequence[float], cut: int) -> Estimate:
+    """The mean with `cut` values trimmed from each end (Tukey and McLaughlin), which resists stray pairs."""
     values = np.sort(log_ratios)
-    cut = len(values) // 10
     kept = values[cut : len(values) - cut]
     if len(kept) < 2:
         return Estimate(float(kept.mean()), np.inf, 1)
@@ -48,22 +67,20 @@ def paired(log_ratios: Sequence[float]) -> Estimate:
     return Estimate(float(kept.mean()), float(variance**0.5), len(kept) - 1)
 
 
-def unpaired(
-    base: Mapping[str, Any], new: Mapping[str, Any], drift: float = 0.0, noise: float = PROCESS_NOISE
-) -> Estimate:
-    """Welch's estimate for two summary rows. `drift` is noise that their own rounds cannot show."""
+def unpaired(base: Time, new: Time, drift: float = 0.0, noise: float = PROCESS_NOISE) -> Estimate:
+    """Welch's estimate, for times not measured side by side. `drift` is noise that their rounds cannot show."""
     known, measured = drift**2, []
-    for row in (base, new):
-        if row["rounds"] > 1:
-            # Two or three rounds say little of their spread, so the assumed noise makes up the rest.
-            own, assumed = row["rounds"] - 1, max(0, 4 - row["rounds"])
-            square = (own * max(row["spread"], _LEAST_NOISE) ** 2 + assumed * noise**2) / (own + assumed)
-            measured.append((square / row["rounds"] * (MEDIAN_VARIANCE if own > 1 else 1), own + assumed))
-        else:
+    for time in (base, new):
+        if time.spread is None:
             known += noise**2
+        else:
+            # Two or three rounds say little of their spread, so the assumed noise makes up the rest.
+            own, assumed = time.rounds - 1, max(0, 4 - time.rounds)
+            square = (own * max(time.spread, LEAST_NOISE) ** 2 + assumed * noise**2) / (own + assumed)
+            measured.append((square / time.rounds * (_MEDIAN_VARIANCE if own > 1 else 1), own + assumed))
     variance = known + sum(part for part, _ in measured)
     doubt = sum(part**2 / freedom for part, freedom in measured)
-    return Estimate(log(new["seconds"] / base["seconds"]), variance**0.5, variance**2 / (doubt or 1e-12))
+    return Estimate(log(new.seconds / base.seconds), variance**0.5, variance**2 / (doubt or 1e-12))
 
 
 def fisher_chance(before: int, of_before: int, after: int, of_after: int) -> float:
@@ -80,13 +97,3 @@ def welch_chance(lower: Sequence[float], higher: Sequence[float]) -> float:
     if not variance:
         return float(gap >= 0)
     return float(stdtr(variance**2 / sum(part**2 / freedom for part, freedom in parts), gap / variance**0.5))
-
-
-def clearly_slower(slow: Mapping[str, Any], fast: Mapping[str, Any]) -> bool:
-    """Whether two summary rows differ by more than noise; equal solvers pass under 5% of the time."""
-    estimate = unpaired(fast, slow)
-    if estimate.centre > estimate.margin(0.02):
-        return True
-    # One stalled round inflates the spread, but cannot undo a complete separation (Mann and Whitney).
-    chance = 2 / comb(int(slow["rounds"] + fast["rounds"]), int(fast["rounds"]))
-    return bool(chance < 0.03 and slow["fastest_round"] > fast["slowest_round"] * (1 + _LEAST_NOISE))

@@ -1,68 +1,74 @@
-"""From measurements to one row for each solver and case."""
+"""From measurements to one result for each contender and case."""
 
-import numpy as np
-import pandas as pd
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, replace
+from functools import cache
+from statistics import median
 
-from lsqbench.analysis.statistics import MEDIAN_VARIANCE, median_rank, t_quantile
-from lsqbench.records.case import CASE_COLUMNS
-from lsqbench.records.measurement import ANSWERED, SETTING_COLUMNS, Status
+from lsqbench.analysis.statistics import time_of
+from lsqbench.records.case import Case
+from lsqbench.records.grouping import grouped
+from lsqbench.records.measurement import ANSWERED, Measurement, Status
+from lsqbench.records.result import Result
 
-_SEVERITY = {status.value: rank for rank, status in enumerate(Status)}
 DISTURBED = "not timed: other work took the cores"
-_KEY = ["solver", *SETTING_COLUMNS]
-SUMMARY_COLUMNS = [
-    *_KEY, "rank", "condition", "status", "seconds", "seconds_low", "seconds_high", "rounds", "spread",
-    "fastest_round", "slowest_round", "first_seconds", "limit_seconds", "digits", "min_digits",
-    "certified_digits", "r2", "mse", "peak_bytes", "note",
-]  # fmt: skip
 
 
-def summarise(measurements: pd.DataFrame) -> pd.DataFrame:
-    if measurements.empty:
-        return pd.DataFrame(columns=SUMMARY_COLUMNS)
-    measurements = without_outdated_skips(measurements)
-    rows = measurements.assign(
-        group=measurements.groupby(_KEY, dropna=False, sort=False).ngroup(),
-        severity=measurements["status"].map(_SEVERITY),
+def by_contender(measurements: Iterable[Measurement]) -> list[list[Measurement]]:
+    """A skip gives way to any measurement, even from another machine of a cluster."""
+    groups: list[list[Measurement]] = []
+    for own in grouped(measurements, lambda each: (each.solver, each.environment, each.case)).values():
+        measured = [each for each in own if each.status is not Status.SKIPPED] or own[-1:]
+        groups += grouped(measured, lambda each: each.setting).values()
+    return groups
+
+
+def summarise(measurements: Iterable[Measurement]) -> list[Result]:
+    """By case, the plain problem first. Where a run holds several settings, each is a source of its own."""
+    results = [result_of(group) for group in by_contender(measurements)]
+    order = {case: _order(case) for case in {each.case for each in results}}
+    results.sort(key=lambda each: (order[each.case], each.setting, _natural(each.solver), each.environment))
+    differing = [index for index in (0, 1) if len({each.setting[index] for each in results}) > 1]
+    return (
+        [replace(each, source=", ".join(each.setting[i] for i in differing)) for each in results]
+        if differing
+        else results
     )
-    # The worst measurement speaks for all: one wrong answer among many makes the solver wrong.
-    worst = rows.sort_values(["severity", "digits"], ascending=[False, True], kind="stable")
-    summary = worst.drop_duplicates("group").set_index("group")
-    groups = rows.groupby("group")
-    summary["first_seconds"] = groups["first_seconds"].first()
-    summary["peak_bytes"] = groups["peak_bytes"].max()
-
-    by_round = rows.groupby(["group", "round"])["seconds"].median().dropna()
-    by_round = by_round[summary["status"].isin(ANSWERED).loc[by_round.index.get_level_values(0)].to_numpy()]
-    rounds = by_round.groupby("group")
-    summary["seconds"] = rounds.median()
-    summary["rounds"] = rounds.size().reindex(summary.index, fill_value=0)
-    summary["spread"] = np.log(by_round).groupby("group").std()
-    summary["fastest_round"], summary["slowest_round"] = rounds.min(), rounds.max()
-    summary["seconds_low"], summary["seconds_high"] = _interval(summary, by_round)
-    untimed = summary["status"].isin(ANSWERED) & summary["seconds"].isna()
-    summary.loc[untimed, "note"] = (summary["note"][untimed] + f"; {DISTURBED}").str.removeprefix("; ")
-
-    summary = summary.astype({"rank": "Int64", "peak_bytes": "Int64"})
-    summary["family"] = summary["problem"].ne("regression")  # the plain problem leads
-    return summary.sort_values(["family", *SETTING_COLUMNS, "solver"])[SUMMARY_COLUMNS].reset_index(drop=True)
 
 
-def without_outdated_skips(measurements: pd.DataFrame) -> pd.DataFrame:
-    """A case that one machine of a cluster skipped may since have been measured on another."""
-    skipped = measurements["status"] == Status.SKIPPED.value
-    if not skipped.any():
-        return measurements
-    keys = [measurements[name] for name in ("solver", *CASE_COLUMNS)]
-    return measurements[~skipped | skipped.groupby(keys, dropna=False).transform("all")]
+def _order(case: Case) -> tuple[object, ...]:
+    return case.problem != "regression", *(0 if value is None else value for value in astuple(case))
 
 
-def _interval(summary: pd.DataFrame, by_round: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """For the median: Student's t, widened to the order statistics where those reach further."""
-    several = summary["rounds"].clip(lower=2)
-    margin = np.exp(t_quantile(0.05, several - 1) * summary["spread"] * np.sqrt(MEDIAN_VARIANCE / several))
-    rounds = by_round.groupby("group")
-    sizes, places = rounds.transform("size"), rounds.rank(method="first")
-    k = sizes.map({size: median_rank(size) for size in sizes.unique()})
-    low, high = (by_round[places == each].droplevel("round").reindex(summary.index) for each in (k, sizes + 1 - k))
-    return np.fmin(summary["seconds"] / margin, low), np.fmax(summary["seconds"] * margin, high)
+@cache
+def _natural(name: str) -> list[float | str]:
+    """So that epochs=2 comes before epochs=16."""
+    return [
+        float(part) if index % 2 else part for index, part in enumerate(re.split(r"(?<==)(\d+\.?\d*(?:e-?\d+)?)", name))
+    ]
+
+
+def result_of(measurements: Sequence[Measurement]) -> Result:
+    """The worst measurement speaks for all: one wrong answer among many makes the solver wrong."""
+    worst = min(measurements, key=lambda m: (-m.status.severity, float("inf") if m.digits is None else m.digits))
+    answered = worst.status in ANSWERED
+    rounds = grouped((m for m in measurements if m.seconds is not None and answered), lambda m: m.round)
+    time = time_of({round_: median(m.seconds or 0 for m in own) for round_, own in rounds.items()}) if rounds else None
+    preparing = [m.prepare_seconds for m in measurements if m.prepare_seconds is not None and answered]
+    return Result(
+        worst.solver, worst.environment, worst.case, worst.machine, worst.software, worst.status,
+        note="; ".join(filter(None, [worst.note, DISTURBED * (answered and not time)])),
+        time=time,
+        first_seconds=next((m.first_seconds for m in measurements if m.first_seconds is not None), None),
+        prepare_seconds=median(preparing) if preparing else None,
+        limit_seconds=worst.limit_seconds,
+        rank=worst.rank,
+        condition=worst.condition,
+        digits=worst.digits,
+        min_digits=worst.min_digits,
+        certified_digits=worst.certified_digits,
+        r2=worst.r2,
+        mse=worst.mse,
+        peak_bytes=max((m.peak_bytes for m in measurements if m.peak_bytes is not None), default=None),
+    )  # fmt: skip

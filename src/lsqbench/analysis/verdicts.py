@@ -5,10 +5,10 @@ from enum import StrEnum
 from math import exp, inf, isclose, log1p
 
 from lsqbench.analysis.evidence import Evidence
-from lsqbench.analysis.ranking import grouped
 from lsqbench.analysis.statistics import Estimate, fisher_chance, welch_chance
 from lsqbench.records import units
 from lsqbench.records.case import Case
+from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import NOT_LOADED, Status
 
 ALPHA = 0.05  # for all the intervals of one gate together

@@ -60,7 +60,8 @@ class Problem:
             certified = _certified_digits(beta[:, 0], self.dataset.certified)
         if not np.isfinite(quality.mean_absolute_residual).all():
             return score
-        return replace(score, certified_digits=certified, r2=float(quality.r2.mean()), mse=float(quality.mse.mean()))
+        r2, mse = (None if np.isnan(mean := each.mean()) else float(mean) for each in (quality.r2, quality.mse))
+        return replace(score, certified_digits=certified, r2=r2, mse=mse)
 
     def _judge(self, beta: Matrix) -> Score:
         reference, (y_size, spread) = self.reference, self._sizes
