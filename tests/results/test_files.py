@@ -6,32 +6,22 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from support import AS_IF_QUIET, CASE, PROJECT, saved, timed
 
 import lsqbench
 from lsqbench.records.measurement import Status
-from lsqbench.results.store import Destination, open_store
+from lsqbench.records.run import Description
+from lsqbench.results.destination import Destination
+from lsqbench.results.store import open_store
 
-FIRST_FORMAT = PROJECT / "tests" / "fixtures" / "format-1"
-
-
-def test_a_run_of_the_first_format_opens_whole():
-    run = lsqbench.load(FIRST_FORMAT)
-    then = pd.read_csv(FIRST_FORMAT / "summary.csv").drop(columns=["seconds_low", "seconds_high"])  # too narrow then
-    assert len(run.measurements) == (FIRST_FORMAT / "measurements.csv").read_text(encoding="utf-8").count("\n") - 1
-    pd.testing.assert_frame_equal(
-        run.summary[then.columns].astype({"rank": float, "peak_bytes": float}),
-        then.fillna({"note": ""}),
-        check_dtype=False,
-    )
+FIRST_FORMAT = PROJECT / "tests" / "fixtures" / "format-1" / "plain"
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("run.json", '"format_version": 1', '"format_version": 2', "newer lsqbench"),
+        ("run.json", '"format_version": 1', '"format_version": 3', "newer lsqbench"),
         ("run.json", "{", "", "run.json is damaged"),
         ("run.json", '"sweep": {', '"sweep": 5, "rest": {', "run.json is damaged"),
         ("measurements.csv", ",ok,", ",fine,", r'line \d+ has "fine" for status'),
@@ -78,8 +68,8 @@ def test_two_runs_that_chose_one_number_each_get_their_own():
 
 
 def test_two_writers_cannot_share_a_run():
-    with open_store(Path("run"), {}), pytest.raises(lsqbench.InputError, match="another lsqbench"):
-        open_store(Path("run"), {}, resume=True).__enter__()
+    with open_store(Path("run"), Description()), pytest.raises(lsqbench.InputError, match="another lsqbench"):
+        open_store(Path("run"), Description(), resume=True).__enter__()
 
 
 def test_pytest_benchmark_loads_an_export_which_holds_no_wrong_answer(cli):

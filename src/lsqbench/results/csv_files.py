@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,10 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.records.errors import InputError
+from lsqbench.records.text import one_line
 from lsqbench.tables.precision import NEAREST_DOUBLE
 
 _FORMULA_START = re.compile(r"^(?=[=+\-@'])")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
-
-
-def one_line(text: str) -> str:
-    return _CONTROL.sub(" ", text).strip()
 
 
 def as_lines(rows: Iterable[Iterable[Any]]) -> bytes:
@@ -31,13 +27,13 @@ def as_lines(rows: Iterable[Iterable[Any]]) -> bytes:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):  # the apostrophe keeps a spreadsheet from running it as a formula
         return _FORMULA_START.sub("'", one_line(value))
-    return "" if pd.isna(value) else value
+    return "" if value is None or pd.isna(value) else value
 
 
-def append_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def append_rows(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """All of the rows, or none where the disk is full."""
     length = path.stat().st_size if path.exists() else 0
-    lines = as_lines([*[columns] * (length == 0), *([row[name] for name in columns] for row in rows)])
+    lines = as_lines([*[columns] * (length == 0), *rows])
     try:
         with path.open("ab") as file:
             file.write(lines)
@@ -65,7 +61,12 @@ def replace_file(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read_rows(path: Path, columns: Sequence[str], text_columns: Sequence[str]) -> pd.DataFrame:
+def read_rows(
+    path: Path,
+    columns: Sequence[str],
+    text_columns: Sequence[str],
+    migrate: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
+) -> pd.DataFrame:
     content = path.read_bytes()
     whole_lines = content[: content.rfind(b"\n") + 1] or as_lines([columns])
     try:
@@ -79,6 +80,7 @@ def read_rows(path: Path, columns: Sequence[str], text_columns: Sequence[str]) -
         )
     except ValueError as error:
         raise InputError(f"{path} is damaged: {one_line(str(error))}") from None
+    table = migrate(table) if migrate else table
     if missing := [name for name in columns if name not in table]:
         raise InputError(f"{path} is damaged or is not from lsqbench: it has no column {missing[0]}.")
     for name in columns:

@@ -7,10 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
-from lsqbench.analysis.ranking import grouped
 from lsqbench.records.errors import InputError
+from lsqbench.records.grouping import grouped
 from lsqbench.results.pytest_benchmark import read_json
 from lsqbench.results.run import DESCRIPTION, MEASUREMENTS, Run, read_run
 
@@ -44,14 +42,15 @@ def _expanded(path: Path) -> list[Path]:
 
 
 def _shard(run: Run) -> list[int]:
-    return list(run.description.get("sweep", {}).get("shard", []))
+    return list(run.description.sweep.get("shard", []))
 
 
 def _whole_run(run: Run) -> str | Run:
     if not _shard(run):
         return run
-    sweep = run.description["sweep"] | {"shard": _shard(run)[1]}
-    return json.dumps([sweep, *map(run.description.get, ("sources", "data", "git_commit"))], sort_keys=True)
+    about = run.description
+    sweep = about.sweep | {"shard": _shard(run)[1]}
+    return json.dumps([sweep, about.sources, about.data, about.git_commit], sort_keys=True)
 
 
 def _joined(shards: list[Run]) -> Run:
@@ -65,7 +64,7 @@ def _joined(shards: list[Run]) -> Run:
     gaps = [gap for run in shards for gap in run.gaps]
     if missing := [f"{index}/{total}" for index in range(1, total + 1) if index not in present]:
         gaps.append(f"{name} is missing shard{'s' * (len(missing) > 1)} {', '.join(missing)}.")
-    sweep = {key: value for key, value in first.description["sweep"].items() if key != "shard"}
-    tables = [run.measurements for run in shards if len(run.measurements)] or [first.measurements]
+    sweep = {key: value for key, value in first.description.sweep.items() if key != "shard"}
+    records = [each for run in shards for each in run.records]
     folder = first.folder if len(shards) == 1 else None
-    return Run(name, pd.concat(tables, ignore_index=True), first.description | {"sweep": sweep}, folder, tuple(gaps))
+    return Run(name, records, replace(first.description, sweep=sweep), folder, tuple(gaps))

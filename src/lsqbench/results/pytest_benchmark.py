@@ -9,22 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.analysis.ranking import grouped, is_timed, rows_of
 from lsqbench.records.case import CASE_COLUMNS, Case, varying
 from lsqbench.records.errors import InputError
+from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import Measurement, Status
-from lsqbench.records.units import known
-from lsqbench.results.csv_files import one_line
-from lsqbench.results.run import Run, as_table
+from lsqbench.records.result import Result
+from lsqbench.records.text import one_line
+from lsqbench.results.run import Run
 
 _SCORES = ("rank", "condition", "digits", "min_digits", "certified_digits", "r2", "mse", "peak_bytes")
 IS_DISTURBED = "disturbed"
 _SAMPLES_ARE_ROUNDS = "samples_are_processes"
 
 
-def extra_info(row: dict[str, Any]) -> dict[str, Any]:
-    keys = ("solver", *CASE_COLUMNS, "machine", "software", "status", *_SCORES, "note")
-    return {key: row[key] for key in keys if known(row[key]) and row[key] != np.inf}
+def extra_info(entry: Measurement | Result) -> dict[str, Any]:
+    keys = ("solver", "environment", "machine", "software", "status", *_SCORES, "note")
+    values = {key: getattr(entry, key) for key in keys} | vars(entry.case)
+    return {key: value for key, value in values.items() if value is not None and value != np.inf}
 
 
 def read_json(path: Path) -> Run:
@@ -33,14 +34,14 @@ def read_json(path: Path) -> Run:
         info = content["machine_info"]
         machine = f"{info.get('cpu', {}).get('brand_raw') or info.get('processor', '')}"
         tests = [(entry["fullname"], _measurements(entry, machine)) for entry in content["benchmarks"]]
-        return Run(path.stem, as_table(list(_told_apart(tests))))
+        return Run(path.stem, list(_told_apart(tests)))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not pytest-benchmark JSON ({type(error).__name__}: {error}).") from None
 
 
 def _told_apart(tests: list[tuple[str, list[Measurement]]]) -> Iterator[Measurement]:
     """Two tests of one case may time functions of the same name. Each then takes its test's name too."""
-    namesakes = grouped(tests, lambda test: attrgetter("solver", "case", "machine", "software")(test[1][0]))
+    namesakes = grouped(tests, lambda test: attrgetter("name", "case", "machine", "software")(test[1][0]))
     for group in namesakes.values():
         functions = [name.partition("[")[0] for name, _ in group]
         for function, (name, measurements) in zip(functions, group, strict=True):
@@ -61,46 +62,39 @@ def _measurements(entry: dict[str, Any], machine: str) -> list[Measurement]:
     rounds = [None] if extra.get(IS_DISTURBED) else rounds
     scores = {key: extra[key] for key in _SCORES if isinstance(extra.get(key), int | float)}
     status = Status.WRONG if extra.get("status") == Status.WRONG else Status.OK
-    machine, software, note = (
-        one_line(str(each))
-        for each in (extra.get("machine", machine), extra.get("software", ""), extra.get("note", ""))
-    )
+    texts = {key: one_line(str(extra.get(key, ""))) for key in ("software", "note", "environment")}
+    facts: dict[str, Any] = scores | texts | {"machine": one_line(str(extra.get("machine", machine)))}
     return [
-        Measurement(one_line(solver), case, machine, software, round_, status, 1, seconds, note=note, **scores)
+        Measurement(one_line(solver), case, round=round_, status=status, loops=1, seconds=seconds, **facts)
         for round_, seconds in enumerate(rounds)
     ]
 
 
 def as_json(run: Run) -> dict[str, Any]:
     """Only `ok` rows: other tools rank by time alone, and a wrong answer must not win there either."""
-    rows = [row for row in rows_of([run]) if row["status"] == Status.OK and is_timed(row)]
-    shown = ("problem", *varying([row["case"] for row in rows]))
-    timed = run.measurements.dropna(subset="seconds").to_dict("records")
-    samples = grouped(timed, lambda row: (row["solver"], Case.of(row), row["machine"], row["software"]))
+    rows = [(row, row.time) for row in run.results if row.status is Status.OK and row.time]
+    shown = ("problem", *varying([row.case for row, _ in rows]))
     benchmarks = []
-    for row in rows:
-        own = samples[row["solver"], row["case"], row["machine"], row["software"]]
-        by_round = grouped(own, lambda each: each["round"])
-        rounds = [float(np.median([each["seconds"] for each in members])) for members in by_round.values()]
-        group = ", ".join(filter(None, [row["case"].label(shown), row["source"]]))
-        name = f"{row['solver']}[{group}]"
+    for row, time in rows:
+        group = ", ".join(filter(None, [row.case.label(shown), row.source]))
+        name = f"{row.name}[{group}]"
         benchmarks.append(
             {
                 "group": group,
                 "name": name,
                 "fullname": f"lsqbench::{name}",
-                "params": {"solver": row["solver"], **vars(row["case"])},
+                "params": {"solver": row.name, **vars(row.case)},
                 "param": group,
                 "extra_info": extra_info(row) | {_SAMPLES_ARE_ROUNDS: True},
                 "options": {},
-                "stats": _stats(np.array(rounds)),
+                "stats": _stats(np.array(list(time.by_round.values()))),
             }
         )
     return {
-        "machine_info": {"cpu": {"brand_raw": run.description.get("environment", {}).get("cpu", "")}},
-        "commit_info": {"id": run.description.get("git_commit")},
+        "machine_info": {"cpu": {"brand_raw": run.description.environment.get("cpu", "")}},
+        "commit_info": {"id": run.description.git_commit},
         "benchmarks": benchmarks,
-        "datetime": run.description.get("started", ""),
+        "datetime": run.description.started,
         "version": "5.1.0",  # of the format that this follows
     }
 

@@ -1,42 +1,45 @@
-"""A run in memory, and the reading of a saved one."""
+"""A run with its tables, and the reading of a saved one."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import pandas as pd
 
 from lsqbench.analysis.summary import summarise
 from lsqbench.records.errors import InputError
-from lsqbench.records.measurement import COLUMNS, TEXT_COLUMNS, Measurement, Status
+from lsqbench.records.measurement import Status
+from lsqbench.records.result import Result
+from lsqbench.records.run import FORMAT_VERSION, Description, RunRecord
+from lsqbench.results import columns
 from lsqbench.results.csv_files import read_rows, reject
+from lsqbench.results.migrations import migrated
 
-FORMAT_VERSION = 1
 MEASUREMENTS, SUMMARY, DESCRIPTION = "measurements.csv", "summary.csv", "run.json"
-_PARTS = {"sweep": dict, "environment": dict, "sources": dict, "data": dict, "thread_pools": list, "remarks": list}
-_WHOLE_NUMBERS = ["samples", "features", "targets", "seed", "threads", "round"]
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    name: str
-    measurements: pd.DataFrame = field(repr=False)
-    description: dict[str, Any] = field(default_factory=dict, repr=False)  # the content of run.json
-    folder: Path | None = None
-    gaps: tuple[str, ...] = ()  # why some of its sweep is missing
+class Run(RunRecord):
+    @cached_property
+    def results(self) -> list[Result]:
+        return summarise(self.records)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """One row for each solver and case."""
-        return summarise(self.measurements)
+        """One row for each solver, environment and case."""
+        return columns.summary_table(self.results)
+
+    @cached_property
+    def measurements(self) -> pd.DataFrame:
+        return columns.measurement_table(self.records)
 
 
-def as_table(measurements: list[Measurement]) -> pd.DataFrame:
-    table = pd.DataFrame([each.flat() for each in measurements], columns=COLUMNS)
-    optional = set(COLUMNS) - {*TEXT_COLUMNS, *_WHOLE_NUMBERS, "weighted"}
-    return table.astype(dict.fromkeys(optional, float)).assign(status=table["status"].map(str))
+def results_of(runs: list[Run]) -> list[Result]:
+    """Each run is a source of its own."""
+    if len(runs) == 1:
+        return runs[0].results
+    return [replace(r, source=", ".join(filter(None, [run.name, r.source]))) for run in runs for r in run.results]
 
 
 def read_run(path: Path) -> Run:
@@ -44,46 +47,42 @@ def read_run(path: Path) -> Run:
     if not path.exists():
         raise InputError(f"{path}: no such run. Give a folder that holds {MEASUREMENTS}.")
     folder = path if path.is_dir() else path.parent
-    file = folder / MEASUREMENTS if path.is_dir() or path.name == DESCRIPTION else path
-    if path.name == SUMMARY:
-        file = folder / MEASUREMENTS
-    description = read_description(folder) if file.name == MEASUREMENTS else {}
+    file = folder / MEASUREMENTS if path.is_dir() or path.name in (DESCRIPTION, SUMMARY) else path
+    description = read_description(folder) if file.name == MEASUREMENTS else Description()
     if not file.is_file():
         raise InputError(f"{folder} is not a saved run: it has no {MEASUREMENTS}.")
-    table = read_rows(file, COLUMNS, TEXT_COLUMNS)
+    table = read_rows(file, columns.MEASUREMENT_COLUMNS, columns.TEXT_COLUMNS, migrated)
     reject(file, table["status"], ~table["status"].isin(list(Status)))
     reject(file, table["seconds"], table["seconds"].notna() & ~table["seconds"].between(1e-12, 1e12))
-    for name in _WHOLE_NUMBERS:
-        reject(file, table[name], ~(table[name] >= 0))
+    for name in table.columns.intersection(columns.COUNT_COLUMNS):
+        reject(file, table[name], ~table[name].between(0, 1e18))
+    for name in ("loops", "rank", "peak_bytes"):
+        reject(file, table[name], table[name].abs() > 1e18)
     name = folder.resolve().name if file.name == MEASUREMENTS else file.stem
-    return Run(name, table, description, folder, _gaps(name, description, len(table)))
+    return Run(name, columns.measurements_in(table), description, folder, _gaps(name, description, len(table)))
 
 
-def _gaps(name: str, description: dict[str, Any], rows: int) -> tuple[str, ...]:
-    if not description.get("finished", True):
+def _gaps(name: str, description: Description, rows: int) -> tuple[str, ...]:
+    if not description.finished:
         return (f"{name} is unfinished; --resume measures the rest.",)
-    if description.get("rows", rows) != rows:
-        return (f"{name} is damaged: it was saved with {description['rows']} measurements, and now has {rows}.",)
+    if description.rows not in (None, rows):
+        return (f"{name} is damaged: it was saved with {description.rows} measurements, and now has {rows}.",)
     return ()
 
 
-def read_description(folder: Path) -> dict[str, Any]:
+def read_description(folder: Path) -> Description:
     file = folder / DESCRIPTION
     if not file.exists():
-        return {}
+        return Description()
     try:
-        description = json.loads(file.read_bytes())
-        newer = description["format_version"] > FORMAT_VERSION
-        for key, kind in () if newer else _PARTS.items():
-            if not isinstance(description.get(key, kind()), kind):
-                raise TypeError(f"{key} is not a {kind.__name__}")
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        content = json.loads(file.read_bytes())
+        if content["format_version"] <= FORMAT_VERSION:
+            return msgspec.convert(content, Description)
+    except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(
             f"{file} is damaged ({type(error).__name__}: {error}). Without it, the measurements still open."
         ) from None
-    if newer:
-        raise InputError(
-            f"{folder} has format version {description['format_version']}, from a newer lsqbench; "
-            f"this one reads up to {FORMAT_VERSION}. Upgrade lsqbench."
-        )
-    return description
+    raise InputError(
+        f"{folder} has format version {content['format_version']}, from a newer lsqbench; "
+        f"this one reads up to {FORMAT_VERSION}. Upgrade lsqbench."
+    )
