@@ -1,0 +1,76 @@
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import GOOD_SOLVER, TINY, TINY_OPTIONS, measure
+
+import lsqbench
+from lsqbench.bench.environments import building
+from lsqbench.bench.environments.recipe import recipes
+
+NAPS = """
+    import os, time
+    import numpy as np
+    def solve(X, y):
+        time.sleep(float(os.environ["NAP"]))
+        return np.linalg.lstsq(X, y)[0]
+"""
+
+
+def test_environments_are_ranked_against_each_other(write):
+    write("naps.py", NAPS)
+    env = {"quick": {"variables": {"NAP": 0}}, "sleepy": {"variables": {"NAP": 0.1, "MY_TOKEN": "hunter2"}}}
+    run = lsqbench.run(**TINY, solvers="naps.py:solve", env=env, out="out")
+    assert dict(run.summary[["environment", "standing"]].to_numpy()) == {"quick": "fastest", "sleepy": "behind"}
+    assert "quick is the faster in 1" in Path("out/report.md").read_text(encoding="utf-8")
+    assert not [file for file in Path("out").iterdir() if b"hunter2" in file.read_bytes()]
+
+
+def test_a_row_names_its_own_library_and_an_environment_without_it_skips(write):
+    write("mine.py", f"import helper\n{GOOD_SOLVER}")
+    write("site/helper.py", "")
+    write("site/helper-1.5.dist-info/METADATA", "Name: helper\nVersion: 1.5\n")
+    write("site/helper-1.5.dist-info/RECORD", "helper.py,,\n")
+    env = {"bare": sys.executable, "full": {"variables": {"PYTHONPATH": str(Path("site").resolve())}}}
+    bare, full = measure(solvers="mine.py:solve", env=env).summary.to_dict("records")
+    assert bare["status"] == "skipped" and "helper is not installed in bare" in bare["note"]
+    assert full["status"] == "ok" and "helper 1.5" in full["software"]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("mkl", "NAME=PYTHON"), ("mkl=no/such/python", "no program"), (f"a b={sys.executable}", "no name")],
+    ids=["form", "program", "name"],
+)
+def test_a_wrong_environment_is_refused(cli, option, message):
+    done = cli("run", *TINY_OPTIONS, "--solvers=numpy", "--env", option, "--out=out")
+    assert done.code == 2 and message in done.err and not Path("out").exists()
+
+
+@pytest.fixture
+def wheels(monkeypatch, tmp_path):
+    """uv sees no index: only a stand-in for numpy, and one other package."""
+    for name in ("numpy", "tiny"):
+        with zipfile.ZipFile(f"{name}-1.0-py3-none-any.whl", "w") as wheel:
+            wheel.writestr(f"{name}.py", "")
+            wheel.writestr(f"{name}-1.0.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+            wheel.writestr(f"{name}-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+            wheel.writestr(f"{name}-1.0.dist-info/RECORD", "")
+    (tmp_path / "uv.toml").write_text("no-index = true\nno-cache = true\nfind-links = ['.']\n")
+    monkeypatch.setenv("UV_CONFIG_FILE", str(tmp_path / "uv.toml"))
+    monkeypatch.setattr(building, "user_cache_path", lambda name: tmp_path / "cache")
+
+
+def test_requirements_are_built_once(wheels):
+    (recipe,), first, second = recipes({"old": {"requirements": ["tiny==1.*"]}}), [], []
+    python = recipe.environment(first.append).python
+    assert recipe.environment(second.append).python == python != sys.executable
+    assert "tiny==1.0" in " ".join(first) and not second
+
+
+def test_a_failed_build_says_why_and_is_not_kept(wheels):
+    (recipe,) = recipes({"new": {"requirements": ["tiny==2"]}})
+    for _ in range(2):
+        with pytest.raises(lsqbench.InputError, match=r'"new" could not be built.*tiny==2'):
+            recipe.environment(lambda line: None)
