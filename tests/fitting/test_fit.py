@@ -10,12 +10,10 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from statsmodels.api import WLS, add_constant
-from support import by_solver, measure
+from support import DIRECT, by_solver, measure
 
 import lsqbench
-from lsqbench.solvers.registry import BACKENDS
 
-DIRECT = [name for name in BACKENDS if name != "sgd"]
 MPG = [46.26430785, -0.3979283591, -8.313012223e-05, -0.04525708015, -0.005186917348, -0.02910471399]
 MPG_COLUMNS = "cylinders,displacement,horsepower,weight,acceleration"
 REAL = [

@@ -78,3 +78,17 @@ def test_totals_are_refused_as_in_a_file(label, summary):
     frame.loc[label] = summary(frame)
     with pytest.raises(lsqbench.InputError, match=r"row 11.*totals"):
         lsqbench.fit(frame[["x"]], frame["y"])
+
+
+@pytest.mark.parametrize("form", ["frame", "pair", "values"])
+def test_run_takes_data_in_memory_as_it_takes_a_file(form):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=["a", "b", "y"])
+    frame.to_csv("t.csv", index=False)
+    X, y = frame[["a", "b"]].to_numpy(), frame["y"].to_numpy()
+    given = {"frame": {"data": frame, "target": "y"}, "pair": {"data": (X, y)}, "values": {"data": X, "target": y}}
+    in_memory, from_file = (
+        lsqbench.run(**each, solvers="numpy", repeats=1).summary.iloc[0]
+        for each in (given[form], {"data": "t.csv", "target": "y"})
+    )
+    assert (in_memory["samples"], in_memory["features"], in_memory["status"]) == (40, 2, "ok")
+    assert in_memory["r2"] == pytest.approx(from_file["r2"])

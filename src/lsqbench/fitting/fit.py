@@ -4,34 +4,27 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lsqbench.bench.host.machine import usable_memory
-from lsqbench.bench.sweeps import settings
+from lsqbench.bench.sweeps.settings import TABLE, parsers
 from lsqbench.fitting.cross_validation import ridge_curve
 from lsqbench.fitting.dependence import dependent_columns
 from lsqbench.fitting.model import Model, PerTarget
 from lsqbench.fitting.new_rows import Features
-from lsqbench.fitting.scaling import METHODS, Scaling
+from lsqbench.fitting.scaling import Scaling
+from lsqbench.fitting.settings import MODEL
 from lsqbench.fitting.solution import checked_solution
 from lsqbench.problems.scoring import fit_quality
 from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset
+from lsqbench.records.parsing import parsed
 from lsqbench.solvers.contract import Function
 from lsqbench.tables.datasets import dataset_of, read_dataset, read_table
-from lsqbench.tables.in_memory import dataset_in_memory
+from lsqbench.tables.in_memory import dataset_in_memory, is_values
 from lsqbench.tables.nist import is_nist
 from lsqbench.tables.options import TableOptions
 from lsqbench.tables.remarks import warn
 
-_SETTINGS = {key: parser for key, parser in settings.DATA_SETTINGS.items() if key != "data"} | {
-    "ridge": lambda value: value if value == "auto" else settings.number(0)(value),
-    "scale": settings.choice("scale", METHODS),
-    "local": settings.number(1e-300),
-    "folds": settings.number(2, whole=True),
-    "seed": settings.SETTINGS["seed"],
-    "max_memory": settings.byte_count,
-}
+_SETTINGS = parsers(TABLE | MODEL)
 
 
 def fit(
@@ -52,9 +45,9 @@ def fit(
 def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any, **options: Any) -> Model:
     """For a caller that shows the remarks itself."""
     given = {"target": target, "weights": weights}
-    arrays = {key: value for key, value in given.items() if _is_values(data, value)}
-    chosen = settings.parsed(options | {k: v for k, v in given.items() if k not in arrays}, _SETTINGS, "--")
-    table_options = TableOptions(**{key: value for key, value in chosen.items() if key in settings.DATA_SETTINGS})
+    arrays = {key: value for key, value in given.items() if is_values(data, value)}
+    chosen = parsed(options | {k: v for k, v in given.items() if k not in arrays}, _SETTINGS, "--")
+    table_options = TableOptions(**{key: value for key, value in chosen.items() if key in TABLE})
     if isinstance(data, str | PathLike):
         dataset, width = _read(Path(data), table_options, chosen.get("max_memory") or usable_memory())
     else:
@@ -101,10 +94,3 @@ def _read(path: Path, options: TableOptions, memory: float) -> tuple[Dataset, in
 
 def _per_target(values: Vector) -> PerTarget:
     return values.tolist() if len(values) > 1 else float(values[0])
-
-
-def _is_values(data: Any, value: Any) -> bool:
-    """Whether a target or weights are the numbers themselves, rather than the names of columns."""
-    if value is None or isinstance(data, str | PathLike) or np.isscalar(value):
-        return False
-    return not (isinstance(value, list | tuple) and all(isinstance(each, str) for each in value))

@@ -1,6 +1,7 @@
 """A regression from a data frame or arrays, with a target and weights that may come apart from them."""
 
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -67,3 +68,10 @@ def _without_copies(table: Table, options: TableOptions, source: Any, given: lis
         return column
 
     return replace(table, columns=[judged(each) if each in features else each for each in table.columns])
+
+
+def is_values(data: Any, value: Any) -> bool:
+    """Whether a target or weights are the numbers themselves, rather than the names of columns."""
+    if value is None or isinstance(data, str | PathLike) or np.isscalar(value):
+        return False
+    return not (isinstance(value, list | tuple) and all(isinstance(each, str) for each in value))

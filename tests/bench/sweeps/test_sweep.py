@@ -6,6 +6,7 @@ from lsqbench.bench.sweeps.estimates import case_seconds
 from lsqbench.bench.sweeps.plan import Plan
 from lsqbench.bench.sweeps.shards import shard_of
 from lsqbench.bench.sweeps.sweep import make_sweep
+from lsqbench.solvers.solver import solvers_named
 
 
 def plan(file=None, **options):
@@ -42,7 +43,9 @@ def test_options_win_over_a_file_as_windows_saves_it(write):
 def test_tolerances_by_solver_and_case(write):
     text = 'tolerance = "20%"\n[[tolerances]]\nsolver = "qr"\nfeatures = [1]\ntolerance = 0.5'
     made = plan(write("s.toml", text), samples=9, features="1,2")
-    found = [made.sweep.tolerance_for(solver, case, 0.1) for solver in ("qr", "svd") for case in made.cases]
+    found = [
+        made.sweep.tolerance_for(solver, case, 0.1) for solver in solvers_named(["qr", "svd"]) for case in made.cases
+    ]
     assert found == [0.5, 0.2, 0.2, 0.2]
 
 
@@ -89,7 +92,7 @@ def test_the_projects_sweep_files_are_valid(file):
 
 
 def test_slow_calls_are_not_repeated_unless_asked():
-    assert [make_sweep(None, {"samples": 9}).rounds_for(seconds) for seconds in (0.1, 4, 30)] == [5, 3, 1]
+    assert [make_sweep(None, {"samples": 9}).rounds_for(seconds) for seconds in (0.1, 4, 30)] == [3, 3, 1]
     assert make_sweep(None, {"samples": 9, "repeats": 4}).rounds_for(30) == 4
 
 

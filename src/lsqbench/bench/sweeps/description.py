@@ -8,38 +8,44 @@ from typing import Any
 from lsqbench.bench.environments.git import commit_of
 from lsqbench.bench.host.machine import environment
 from lsqbench.bench.sweeps.plan import Plan
+from lsqbench.bench.sweeps.settings import RUN
 from lsqbench.bench.sweeps.sweep import Sweep
 from lsqbench.records.privacy import short_path
+from lsqbench.records.run import Description
 from lsqbench.results.run import read_description
 from lsqbench.solvers.sources import source_digest
 from lsqbench.tables.options import TableOptions
 
 
-def describe(plan: Plan, **extra_settings: Any) -> dict[str, Any]:
-    return {
-        "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        "git_commit": commit_of(Path.cwd(), "HEAD"),
-        "sweep": sweep_settings(plan.sweep) | extra_settings,
-        "environment": environment(),
-        "sources": {solver: source_digest(plan.sweep.located(solver)) for solver in plan.sweep.solvers},
-        "data": plan.data_digests(),
-        "remarks": plan.remarks,
-    }
+def describe(plan: Plan, **extra_settings: Any) -> Description:
+    return Description(
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        git_commit=commit_of(Path.cwd(), "HEAD"),
+        sweep=sweep_settings(plan.sweep) | extra_settings,
+        environment=environment(),
+        sources={solver.given: source_digest(solver) for solver in plan.sweep.solvers},
+        data=plan.data_digests(),
+        remarks=plan.remarks,
+    )
 
 
 def sweep_settings(sweep: Sweep) -> dict[str, Any]:
     """The settings under the keys of a sweep file, so that they can be run again."""
     defaults = asdict(TableOptions())
-    table = {key: value for key, value in asdict(sweep.table).items() if value != defaults[key]}
-    values = asdict(sweep) | table | {"grid": sweep.grids}
-    values["data"] = sweep.data and short_path(sweep.data)
-    left_out = ("name", "grids", "table", "files", "tolerance", "tolerances")
-    return {key.replace("_", "-"): v for key, v in values.items() if v is not None and key not in left_out}
+    values = {key: getattr(sweep, key) for key in RUN}
+    values |= {key: value for key, value in asdict(sweep.table).items() if value != defaults[key]}
+    values |= {
+        "solvers": list(dict.fromkeys(solver.given for solver in sweep.solvers)),
+        "data": short_path(sweep.data) if isinstance(sweep.data, str) else None,
+        "grid": sweep.grids,
+        "env": {recipe.name: recipe.shareable() for recipe in sweep.env} or None,
+    }
+    return {key.replace("_", "-"): value for key, value in values.items() if value is not None}
 
 
 def saved_threads(folder: Path, sweep: Sweep) -> int | None:
     """The number that the run in this folder chose, for the grids that give none."""
-    saved = read_description(folder).get("sweep", {}).get("grid", [])
+    saved = read_description(folder).sweep.get("grid", [])
     chosen = (
         then.get("threads", [None])[0] for then, now in zip(saved, sweep.grids, strict=False) if "threads" not in now
     )

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lsqbench.bench.engine.sampling import LONG_CALL_SECONDS, SAMPLES
+from lsqbench.bench.host import machine
 from lsqbench.bench.sweeps.plan import Plan
+from lsqbench.bench.sweeps.sweep import LONG_CALL_SECONDS, SAMPLES
 from lsqbench.records.case import Case
-from lsqbench.solvers.registry import BACKENDS, UNKNOWN_COST
+from lsqbench.records.units import size
+from lsqbench.solvers.solver import Solver, solver_named
 
 _WORKER_START_SECONDS = 1.5
 _TURN_OVERHEAD_SECONDS = 0.01
@@ -60,19 +62,24 @@ def preparing_bytes(case: Case) -> float:
     return held_bytes(case) + 8.0 * (copies * rows * columns + 2 * min(rows, columns) ** 2)
 
 
-def solver_bytes(solver: str, case: Case) -> float:
-    """All that is in memory while the solver runs. A user's solver is given the benefit of the doubt."""
-    total = held_bytes(case) + input_bytes(case)
-    if solver not in BACKENDS:
-        return total
-    cost, (rows, columns) = BACKENDS[solver].cost, _shape(case)
-    side = columns if solver in ("inverse", "pinv-normal") else min(rows, columns)
-    return total + cost.copies * input_bytes(case) + cost.squares * side**2 * np.dtype(case.dtype).itemsize
+def solver_bytes(solver: Solver, case: Case) -> float:
+    """All that is in memory while the solver runs."""
+    cost, (rows, columns) = solver.facts.cost, _shape(case)
+    side = columns if cost.forms_gram else min(rows, columns)
+    squares = cost.squares * side**2 * np.dtype(case.dtype).itemsize
+    return held_bytes(case) + (1 + cost.copies) * input_bytes(case) + squares
 
 
-def call_seconds(solver: str, case: Case, speed: Speed = TYPICAL) -> float:
-    cost = BACKENDS[solver].cost if solver in BACKENDS else UNKNOWN_COST
-    rows, columns = _shape(case)
+def obstacle(solver: Solver, case: Case, memory: float) -> str:
+    """Why this machine cannot run the solver on the case, or nothing."""
+    if case.threads > machine.cores():
+        return f"{case.threads} threads, but the machine has {machine.cores()} cores"
+    needed = max(preparing_bytes(case), solver_bytes(solver, case))
+    return f"needs about {size(needed)} of memory; the limit is {size(memory)}" if needed > memory else ""
+
+
+def call_seconds(solver: Solver, case: Case, speed: Speed = TYPICAL) -> float:
+    cost, (rows, columns) = solver.facts.cost, _shape(case)
     side = float(min(rows, columns))
     flops = (cost.gram_flops * rows * columns * side + cost.cubic_flops * side**3) * np.dtype(case.dtype).itemsize / 8
     reading = cost.reads * input_bytes(case) / speed.bytes_per_second
@@ -85,14 +92,18 @@ def turn_seconds(plan: Plan, call: float) -> float:
     return _TURN_OVERHEAD_SECONDS + call + (SAMPLES + 1) * max(call, plan.sweep.sample_length)
 
 
-def case_seconds(plan: Plan, case: Case, speed: Speed = TYPICAL, solvers: list[str] | None = None) -> float:
-    """Every round of every solver, with the generating and the reference."""
+def case_seconds(plan: Plan, case: Case, speed: Speed = TYPICAL, solvers: list[Solver] | None = None) -> float:
+    """The rounds that every solver gets, in every environment, with the generating and the reference."""
     calls = [call_seconds(solver, case, speed) for solver in (plan.sweep.solvers if solvers is None else solvers)]
     rounds = [1 if call > plan.sweep.timeout else plan.sweep.rounds_for(call) for call in calls]
     generating = _GENERATING_READS * input_bytes(case) / speed.bytes_per_second * max(rounds, default=0)
     timing = sum(count * turn_seconds(plan, call) for count, call in zip(rounds, calls, strict=True))
-    return generating + 2 * call_seconds("cholesky", case, speed) * bool(calls) + timing
+    return (
+        generating
+        + 2 * call_seconds(solver_named("cholesky"), case, speed) * bool(calls)
+        + timing * max(1, len(plan.sweep.env))
+    )
 
 
 def start_seconds(plan: Plan) -> float:
-    return _WORKER_START_SECONDS * (1 + plan.sweep.rounds * len({case.threads for case in plan.cases}))
+    return _WORKER_START_SECONDS * (1 + plan.sweep.rounds_for(0) * len({case.threads for case in plan.cases}))

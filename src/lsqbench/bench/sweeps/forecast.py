@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from lsqbench.bench.host import machine
-from lsqbench.bench.schedules.rounds import obstacle
 from lsqbench.bench.sweeps import estimates
 from lsqbench.bench.sweeps.plan import Plan
 from lsqbench.records.case import Case
@@ -31,10 +30,11 @@ def forecast(plan: Plan, speed: estimates.Speed | None = None, skip_slow: bool =
     memory, cases = sweep.max_memory or machine.usable_memory(), []
     for case in plan.cases:
         slow = [s for s in sweep.solvers if skip_slow and estimates.call_seconds(s, case, speed) > sweep.timeout]
-        skipped = [solver for solver in sweep.solvers if solver in slow or obstacle(solver, case, memory)]
+        absent = [solver for solver in sweep.solvers if solver.facts.missing and not sweep.env]
+        skipped = [s for s in sweep.solvers if s in slow + absent or estimates.obstacle(s, case, memory)]
         running = [solver for solver in sweep.solvers if solver not in skipped]
         peak = max([estimates.preparing_bytes(case), *(estimates.solver_bytes(s, case) for s in running)])
         seconds = estimates.case_seconds(plan, case, speed, running)
-        cases.append(CaseForecast(case, seconds, peak + _INTERPRETERS_BYTES, skipped))
+        cases.append(CaseForecast(case, seconds, peak + _INTERPRETERS_BYTES, [each.name for each in skipped]))
     peak = max((each.peak_bytes for each in cases if each.seconds), default=0.0)
     return Forecast(cases, estimates.start_seconds(plan) + sum(each.seconds for each in cases), peak)

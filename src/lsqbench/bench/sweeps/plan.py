@@ -8,9 +8,7 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
-from lsqbench.bench.host.machine import cores, free_cores, quota_cores, usable_memory
+from lsqbench.bench.host.machine import cores, free_cores, own_pools, quota_cores, usable_memory
 from lsqbench.bench.sweeps.sweep import Grid, Sweep
 from lsqbench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate, is_possible
 from lsqbench.problems.reference import Reference, reference_for
@@ -46,8 +44,11 @@ class Plan:
         threads = (default_threads or (free_cores() if chosen else 1),)
         sweep = replace(sweep, grids=tuple({"threads": threads} | grid for grid in sweep.grids))
         memory = sweep.max_memory or usable_memory()
-        found = read_datasets(Path(sweep.data), sweep.table, memory) if sweep.data else []
-        _check(sweep, remote)
+        if isinstance(sweep.data, str):
+            found = read_datasets(Path(sweep.data), sweep.table, memory)
+        else:  # the plan holds it from here on, so that a cluster's task can travel without it
+            found, sweep = [sweep.data] if sweep.data else [], replace(sweep, data=None)
+        _check(sweep, bool(found), remote)
         cases = [case for grid in sweep.grids for case in _cases(sweep, grid, found)]
         possible = [case for case in dict.fromkeys(cases) if is_possible(case)]
         if not possible:
@@ -66,7 +67,7 @@ class Plan:
 
     def problem(self, case: Case) -> Problem:
         # One thread: the numbers then do not depend on the cores, and no pool spins while a solver is timed.
-        with threadpool_limits(1):
+        with own_pools().limit(limits=1):
             if self.datasets:
                 dataset = self.datasets[case.problem].subset(case.samples, case.features, case.seed)
             else:
@@ -77,7 +78,7 @@ class Plan:
         key = replace(case, threads=1)
         if key not in self._references:
             large = X.size * min(X.shape) > _THREADED_REFERENCE_FLOPS
-            with threadpool_limits(None if large else 1):
+            with own_pools().limit(limits=None if large else 1):
                 self._references[key] = reference_for(X, y)
             time.sleep(_POOL_SPIN_SECONDS if large else 0)
         return Problem(X, y, dataset, self._references[key])
@@ -92,10 +93,10 @@ class Plan:
         return digests
 
 
-def _check(sweep: Sweep, remote: bool) -> None:
+def _check(sweep: Sweep, has_data: bool, remote: bool) -> None:
     given = {key for grid in sweep.grids for key in grid}
     problems = {name for grid in sweep.grids for name in grid.get("problem", ())}
-    if sweep.data and (extra := given & {"problem", "cond", "residual", "targets"}):
+    if has_data and (extra := given & {"problem", "cond", "residual", "targets"}):
         raise InputError(f"--{min(extra)} describes a generated problem, so it cannot go with --data.")
     if (extra := given & {"cond", "residual"}) and not any(FAMILIES[name].has_spectrum for name in problems):
         raise InputError(f"--{min(extra)} needs --problem conditioned.")

@@ -1,141 +1,67 @@
-"""The value of each sweep setting, from an option's text, a TOML file or a Python argument."""
+"""Each setting, declared once for the command line, sweep files and Python."""
 
-import csv
-import math
-import re
-from collections.abc import Callable, Iterable
-from os import PathLike
-from typing import Any
+from dataclasses import dataclass
 
 from lsqbench.problems.families import FAMILIES
-from lsqbench.records.errors import InputError, unknown
-
-Parser = Callable[[Any], Any]
-
-
-def number(least: float, most: float = 1e300, whole: bool = False) -> Parser:
-    def parse(value: Any) -> float:
-        try:
-            parsed = math.nan if isinstance(value, bool) else float(value)
-        except (TypeError, ValueError):
-            parsed = math.nan
-        if not least <= parsed <= most or (whole and not parsed.is_integer()):
-            span = f"of at least {least:g}" if most == 1e300 else f"from {least:g} to {most:g}"
-            hint = " (commas separate values: write 10000 or 1e4)" if re.fullmatch("00+", str(value)) else ""
-            raise InputError(f'"{value}" is not a {"whole " * whole}number {span}{hint}.')
-        return int(parsed) if whole else parsed
-
-    return parse
+from lsqbench.records.names import split_solvers
+from lsqbench.records.parsing import Parser, byte_count, choice, count, flag, number, several, text
 
 
-def choice(kind: str, valid: Iterable[str]) -> Parser:
-    def parse(value: Any) -> str:
-        if value not in list(valid):
-            raise unknown(kind, str(value), valid)
-        return str(value)
-
-    return parse
+@dataclass(frozen=True)
+class Setting:
+    parse: Parser
+    placeholder: str  # empty for a flag
+    help: str
 
 
-def several(parse_one: Parser) -> Parser:
-    def parse(value: Any) -> tuple[Any, ...]:
-        if isinstance(value, str):
-            cells = next(csv.reader([value.replace("\n", " ")], skipinitialspace=True), [])
-            value = [cell.strip() for cell in cells if cell.strip()]
-        items = list(value) if isinstance(value, Iterable) and not isinstance(value, dict) else [value]
-        if not items:
-            raise InputError("the list is empty.")
-        return tuple(dict.fromkeys(map(parse_one, items)))
-
-    return parse
+def parsers(settings: dict[str, Setting]) -> dict[str, Parser]:
+    return {name: setting.parse for name, setting in settings.items()}
 
 
-def text(value: Any) -> str:
-    if callable(value):
-        raise InputError('a worker process must import it, so name it as "file.py:function".')
-    if isinstance(value, bool) or not isinstance(value, str | int | float | PathLike):
-        raise InputError(f"{value!r} is not text.")
-    return str(value)
-
-
-def flag(value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f'"{value}" is neither true nor false.')
-    return value
-
-
-def byte_count(value: Any) -> int:
-    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d+)?) *(?:([kmgt])(i?))?b?", str(value).strip().lower())
-    if match:
-        amount = float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " ")
-        if 1e3 <= amount < 1e20:
-            return int(amount)
-    raise InputError(f'"{value}" is not an amount of memory, such as 500MB or 8GB.')
-
-
-def share(value: Any) -> float:
-    spelled = str(value).strip()
-    amount = number(1e-3, 1e4)(spelled.removesuffix("%"))
-    if spelled.endswith("%"):
-        return amount / 100
-    if amount >= 1:
-        raise InputError(f'"{value}" could be a factor or a percentage; write {value}% or {amount / 100:g}.')
-    return amount
-
-
-def count(value: Any) -> int:
-    return int(number(1, 1e15, whole=True)(value))
-
-
-GRID_SETTINGS: dict[str, Parser] = {
-    "problem": several(choice("problem", FAMILIES)),
-    "samples": several(count),
-    "features": several(count),
-    "cond": several(number(1, 1e30)),
-    "residual": several(number(0, 1e12)),
-    "targets": several(count),
-    "ridge": several(number(0)),
-    "dtype": several(choice("dtype", ["float64", "float32"])),
-    "threads": several(count),
+# The cases are the product of these lists.
+GRID = {
+    "problem": Setting(several(choice("problem", FAMILIES)), "LIST", f"{', '.join(FAMILIES)}. Default: the first."),
+    "samples": Setting(several(count), "LIST", "Numbers of rows; 1e4 is accepted. With --data, seeded subsets."),
+    "features": Setting(several(count), "LIST", "Numbers of columns, without the intercept."),
+    "cond": Setting(several(number(1, 1e30)), "LIST", "Condition numbers, for conditioned. Default 1e6."),
+    "residual": Setting(several(number(0, 1e12)), "LIST", "Residual over fit, for conditioned. Default 1e-3."),
+    "targets": Setting(several(count), "LIST", "Numbers of targets, for generated problems."),
+    "ridge": Setting(several(number(0)), "LIST", "Ridge penalties; the intercept is not penalised."),
+    "dtype": Setting(several(choice("dtype", ["float64", "float32"])), "LIST", "float64 (default), float32."),
+    "threads": Setting(several(count), "LIST", "Thread limits. Default: the free cores for run, one for gate."),
 }
-DATA_SETTINGS: dict[str, Parser] = {
-    "data": text,
-    "target": several(text),
-    "columns": several(text),
-    "weights": text,
-    "no_intercept": flag,
-    "na_values": several(text),
-    "encoding": text,
-    "delimiter": text,
-    "decimal": choice("decimal mark", [".", ","]),
-    "header": number(0, 1e6, whole=True),
+RUN = {
+    "solvers": Setting(
+        several(text, split_solvers),
+        "LIST",
+        "Built-in names, path/to/file.py:function or package.module:function, each with any parameters in brackets.",
+    ),
+    "data": Setting(text, "FILE_OR_DIR", "A table, .npy, .npz, or NIST StRD files, in place of generated problems."),
+    "seed": Setting(number(0, 2**32, whole=True), "N", "Default 0."),
+    "repeats": Setting(
+        count, "N", "Rounds of fresh processes. Default: 3, and more while undecided; for gate, 8 or more."
+    ),
+    "max_rounds": Setting(
+        count, "N", "For solvers that are still undecided. Default 30; for gate, what --budget allows."
+    ),
+    "patience": Setting(
+        number(0), "SECONDS", "No more rounds once a solver's calls add up to this. Default 10; 60 if undecided."
+    ),
+    "sample_seconds": Setting(number(1e-5, 60), "SECONDS", "Fast calls are looped to this length. Default 0.02."),
+    "timeout": Setting(number(1e-3, 1e7), "SECONDS", "For one call. Default 120."),
+    "max_memory": Setting(byte_count, "SIZE", "Such as 8GB. Default: 85% of what is free."),
+    "min_digits": Setting(number(0, 15), "N", "Needed to be named the fastest. Default 6; 3 for float32."),
 }
-RUN_SETTINGS: dict[str, Parser] = {
-    "solvers": several(text),
-    "seed": number(0, 2**32, whole=True),
-    "repeats": count,
-    "timeout": number(1e-3, 1e7),
-    "max_memory": byte_count,
-    "min_digits": number(0, 15),
-    "sample_seconds": number(1e-5, 60),
-    "patience": number(0),
+TABLE = {
+    "target": Setting(several(text), "LIST", "The column or columns to predict."),
+    "columns": Setting(several(text), "LIST", "The features. Default: every other numeric column."),
+    "weights": Setting(text, "COLUMN", "Row weights; none may be negative."),
+    "no_intercept": Setting(flag, "", "Add no column of ones."),
+    "na_values": Setting(several(text), "LIST", "More marks for a gap, such as -200."),
+    "encoding": Setting(text, "NAME", "Default utf-8."),
+    "delimiter": Setting(text, "CHAR", "Or tab, semicolon, bar, comma, space. Default: detected."),
+    "decimal": Setting(choice("decimal mark", [".", ","]), "MARK", "A point or a comma. Default: detected."),
+    "header": Setting(
+        number(0, 1e6, whole=True), "LINE", "The line of the column names; 0 for none. Default: detected."
+    ),
 }
-SETTINGS = GRID_SETTINGS | DATA_SETTINGS | RUN_SETTINGS | {"tolerance": share}
-
-
-def parsed(values: Any, parsers: dict[str, Parser], prefix: str) -> dict[str, Any]:
-    """Check every key and value. `prefix` says where they came from: "--", or a file's name."""
-    if not isinstance(values, dict):
-        raise InputError(f"{prefix}expected a table of settings, not {values!r}.")
-    result = {}
-    for key, value in values.items():
-        name = key.replace("-", "_")
-        if name not in parsers:
-            error = unknown("setting", key, [each.replace("_", "-") for each in parsers])
-            raise InputError(f"{prefix.lstrip('-')}{error}")
-        if value is not None:
-            try:
-                result[name] = parsers[name](value)
-            except InputError as error:
-                raise InputError(f"{prefix}{name.replace('_', '-')}: {error}") from None
-    return result
