@@ -101,7 +101,7 @@ def test_a_solvers_children_are_its_own_work():
 
 @contextmanager
 def one_busy_core():
-    allowed, _ = os.sched_getaffinity(0), machine.machine()  # which is described once, and must be whole
+    allowed, _ = os.sched_getaffinity(0), machine.environment()  # which is described once, and must be whole
     with ExitStack() as stack:
         stack.callback(os.sched_setaffinity, 0, allowed)
         os.sched_setaffinity(0, {min(allowed)})
@@ -162,7 +162,7 @@ def test_free_cores(monkeypatch, loads, quota, free):
 def test_the_threads_follow_the_free_cores_and_a_resume_keeps_them(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("lsqbench.bench.sweeps.plan.free_cores", lambda: 1)
-        assert "Using 1 of" in measure(solvers="numpy", threads=None).description["remarks"][0]
+        assert "Using 1 of" in measure(solvers="numpy", threads=None).description.remarks[0]
     assert list(measure(solvers="numpy", threads=None, resume=True).summary["threads"]) == [1]
 
 

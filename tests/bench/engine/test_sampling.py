@@ -1,15 +1,15 @@
 """Timing logic, on a fake clock."""
 
 import sys
-from itertools import chain, cycle, repeat
+from itertools import chain, cycle, product, repeat
 from random import Random
 
 import numpy as np
 import pytest
 
 from lsqbench.bench.engine.disturbance import LONG_SAMPLE_SECONDS, Condition
-from lsqbench.bench.engine.sampling import Sample, take_samples
-from lsqbench.bench.gate.duel import alternate, log_ratios
+from lsqbench.bench.engine.sampling import InStep, Sample, UntilClean, calibrate, take_turns
+from lsqbench.bench.schedules.pairs import log_ratios
 from lsqbench.bench.workers.program import calls
 from lsqbench.bench.workers.program.session import Session
 
@@ -30,6 +30,15 @@ class Clock:
             return Sample(loops, seconds, loops * (seconds + between_calls), condition)
 
         return time_loops
+
+
+def turns(timers, pace, seed=0):
+    firsts = {index: calibrate(timer, pace.length) for index, timer in enumerate(timers)}
+    return list(take_turns(dict(enumerate(timers)), firsts, dict.fromkeys(firsts, pace), Random(seed)).values())
+
+
+def take_samples(timer, target):
+    return turns([timer], UntilClean(target))[0]
 
 
 def clean_seconds(samples):
@@ -75,15 +84,14 @@ def test_taking_turns_cancels_drift():
     ratios = []
     for seed in range(40):
         clock = Clock(slowing=10)  # the machine ends up over twice as slow
-        turns = list(alternate([clock.timer(1e-4), clock.timer(1.1e-4)], Random(seed)))
-        ratios.append(log_ratios(turns))
-        assert turns[-1][0].seconds > 2e-4
+        base, new = map(clean_seconds, turns([clock.timer(1e-4), clock.timer(1.1e-4)], InStep(0.003), seed))
+        ratios.append(log_ratios(base, new))
+        assert base[-1] > 2e-4
     assert np.exp(np.mean(ratios, axis=0)) == pytest.approx([1.1, 1.1], abs=0.01)
 
 
 def test_one_slow_turn_shows_in_the_total_alone():
-    turns = [[Sample(1, 1, 1), Sample(1, seconds, seconds)] for seconds in [1] * 9 + [11]]
-    assert np.exp(log_ratios(turns)) == pytest.approx([1, 2])
+    assert np.exp(log_ratios([1] * 10, [1] * 9 + [11])) == pytest.approx([1, 2])
 
 
 TICKING = """
@@ -96,7 +104,18 @@ TICKING = """
     class Lazy:
         def __init__(self, X, y): self.arguments = X, y
         def __array__(self, *_, **__): return honest(*self.arguments)
-    answers, inverses = {}, {}
+    def prepared(pair): return honest(*pair), "and more"
+    def prepare(X, y):
+        global now
+        now += 100
+        return ([X.copy(), y.copy()],)
+    prepared.prepare = prepare
+    answers, inverses, factors = {}, {}, {}
+    def remembers_a_preconditioner(X, y):
+        gram, old = X.T @ X, factors.get(X.shape)
+        if old is not None and np.allclose(gram.diagonal(), old.diagonal()): return np.linalg.solve(gram, X.T @ y)
+        factors[X.shape] = gram
+        return honest(X, y)
     def remembers_answers(X, y):
         key = X.tobytes() + y.tobytes()
         if key not in answers: answers[key] = honest(X, y)
@@ -107,8 +126,13 @@ TICKING = """
 """
 
 
-@pytest.mark.parametrize("function", ["honest", "Lazy", "remembers_answers", "remembers_factors"])
-@pytest.mark.parametrize("columns", [1, 2, 40])
+@pytest.mark.parametrize(
+    ("function", "columns"),
+    [
+        *product(["honest", "Lazy", "prepared", "remembers_answers", "remembers_factors"], [1, 2, 40]),
+        ("remembers_a_preconditioner", 40),
+    ],
+)
 def test_the_worker_times_whole_cold_solves_and_nothing_else(monkeypatch, write, function, columns):
     X = np.random.default_rng(0).standard_normal((60, columns))
     X[:, 0] = 1 if columns > 1 else X[:, 0]
@@ -116,12 +140,15 @@ def test_the_worker_times_whole_cold_solves_and_nothing_else(monkeypatch, write,
     np.save("y.npy", X.sum(axis=1))
     monkeypatch.delitem(sys.modules, "ticking", raising=False)
     session = Session()
-    session.load("s", str(write("ticking.py", TICKING)), function)
+    session.load("s", str(write("ticking.py", TICKING)), function, "{}", trusted=False)
     session.problem(["X.npy", "y.npy"])
     clock = type("Time", (), {"perf_counter": lambda: sys.modules["ticking"].now})
     monkeypatch.setattr(calls, "time", clock)
     session.call("s", original=True, memory=False, trace=False)
-    assert session.probe("s")["remembers"] == (function.startswith("remembers") and columns < 32)
+    assert session.probe("s", trials=10)["remembers"] == function.startswith("remembers")
     for _ in range(3):
-        reply = session.time("s", loops=50, slowdown=0)
-        assert reply["seconds"] == 7 and np.allclose(reply["answers"], 1)
+        reply = session.time("s", loops=50, wake=False, slowdown=0)
+        assert reply["seconds"] == 7
+        assert np.allclose(reply["answers"], 1) and reply["prepare_seconds"] == (
+            100 if function == "prepared" else None
+        )

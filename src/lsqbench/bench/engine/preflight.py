@@ -1,28 +1,27 @@
-"""Refusing a solver that does not exist, before anything is timed."""
+"""Refusing a solver or a parameter that does not exist, before anything is timed."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
-from lsqbench.bench.sweeps.sweep import Sweep
+from lsqbench.bench.environments.environment import Contender, Environment
 from lsqbench.bench.workers.group import Workers
-from lsqbench.bench.workers.process import Fault, Site
-from lsqbench.bench.workers.workspace import Workspace
-from lsqbench.records.errors import InputError, did_you_mean
-from lsqbench.solvers.registry import BACKENDS, address_of
+from lsqbench.bench.workers.process import Fault, NotFound
+from lsqbench.records.errors import InputError
+from lsqbench.solvers.solver import Solver
 
 
-def require_solvers(sweep: Sweep) -> None:
-    """One that exists but fails to import is left to get a `failed` row."""
-    with Workspace() as workspace:
-        for solver in (name for name in sweep.solvers if name not in BACKENDS):
-            with Workers(workspace, Site(files=sweep.files), 1, sweep.timeout) as workers:
-                try:
-                    workers.load(solver)
-                except Fault as fault:
-                    if fault.candidates is not None:
-                        raise not_found(solver, fault) from None
+def require_solvers(solvers: Sequence[Solver], environments: Sequence[Environment], workers: Workers) -> None:
+    """One that fails to import is left to get a `failed` row, and one that only some environments lack, a skip."""
+    unchecked = [solver for solver in solvers if solver.facts.parameters is None]
+    workers.start(Contender(solver, environment) for solver in unchecked for environment in environments)
+    for solver in unchecked:
+        faults = [_not_found(Contender(solver, environment), workers) for environment in environments]
+        if (last := faults[-1]) and all(faults):
+            raise InputError(f'solver "{solver.name}": {last.note}{last.hint}.')
 
 
-def not_found(solver: str, fault: Fault) -> InputError:
-    address = address_of(solver)
-    wanted = address.function if "function" in fault.note else Path(address.location).name
-    return InputError(f'solver "{solver}": {fault.note}{did_you_mean(wanted, fault.candidates or [])}.')
+def _not_found(contender: Contender, workers: Workers) -> NotFound | None:
+    try:
+        workers.load(contender)
+    except Fault as fault:
+        return fault if isinstance(fault, NotFound) else None
+    return None

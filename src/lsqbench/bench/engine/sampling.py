@@ -1,15 +1,20 @@
 """How many calls make a sample, how many samples make a turn, and when to take one again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from random import Random
+from typing import Protocol, TypeVar
 
 from lsqbench.bench.engine.disturbance import LONG_SAMPLE_SECONDS, Condition
+from lsqbench.bench.sweeps.sweep import LONG_CALL_SECONDS, SAMPLES
+from lsqbench.bench.workers.process import Fault
 
-SAMPLES = 3
-LONG_CALL_SECONDS = 1.0  # so long a call needs no warming up and is its own sample
+K = TypeVar("K")
+
 _MOST_RETAKES = 6
 _UNSURE_RETAKES = 2
+_STEPS, _SECONDS_IN_STEP = 16, 0.25  # slow calls get fewer steps, and so more rounds
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Sample:
     seconds: float  # of one call
     length: float  # of the whole loop, with the untimed work between its calls
     condition: Condition = Condition.CLEAN
+    prepare_seconds: float | None = None
 
     @property
     def is_clean(self) -> bool:
@@ -25,24 +31,74 @@ class Sample:
 
 
 Timer = Callable[[int], Sample]
+Request = tuple[float, int]  # the least length of the next sample, and the loops to try first
 
 
-def calibrate(timer: Timer, target: float, loops: int = 1) -> Sample:
-    """The first sample that fills about `target` seconds."""
-    while (sample := timer(loops)).length < 0.7 * target:
-        loops = ceil(sample.loops * min(target / sample.length, 1000))
+class Pace(Protocol):
+    """How one contender's samples go on."""
+
+    @property
+    def length(self) -> float: ...
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether a sample is a time in itself. Then the first counts, and each starts with warm threads."""
+
+    def next(self, taken: Sequence[Sample], firsts: Sequence[Sample]) -> Request | None:
+        """`firsts` are the samples that calibrated each contender."""
+
+
+@dataclass(frozen=True)
+class UntilClean:
+    """So many samples that other work left alone, with a bound on the retakes."""
+
+    length: float
+    samples: int = SAMPLES
+    stands_alone = True
+
+    def next(self, taken: Sequence[Sample], firsts: Sequence[Sample]) -> Request | None:
+        enough = max(LONG_CALL_SECONDS, self.samples * self.length)
+        clean, lost = [each for each in taken if each.is_clean], [each for each in taken if not each.is_clean]
+        if len(clean) >= self.samples or sum(each.length for each in clean) >= enough:
+            return None
+        if len(lost) > _MOST_RETAKES or sum(each.length for each in lost[1:]) >= enough:
+            return None
+        unsure = [each.condition for each in taken[: _UNSURE_RETAKES + 1]].count(Condition.UNSURE)
+        if unsure > _UNSURE_RETAKES:  # one sample that is long enough to tell why its threads wait
+            return (LONG_SAMPLE_SECONDS, taken[-1].loops) if len(taken) == unsure else None
+        return self.length, taken[-1].loops
+
+
+@dataclass(frozen=True)
+class InStep:
+    """As many samples of as many calls from each contender, for their ratios. Other work slows all alike."""
+
+    length: float
+    stands_alone = False
+
+    def next(self, taken: Sequence[Sample], firsts: Sequence[Sample]) -> Request | None:
+        loops = min(each.loops for each in firsts)  # equal, so that a cold first call weighs the same on all
+        slowest = max(each.length / each.loops for each in firsts) * loops
+        return (0.0, loops) if len(taken) < max(1, min(_STEPS, int(_SECONDS_IN_STEP / slowest))) else None
+
+
+def calibrate(timer: Timer, length: float, loops: int = 1) -> Sample:
+    """The first sample that fills about `length` seconds."""
+    while (sample := timer(loops)).length < 0.7 * length:
+        loops = ceil(sample.loops * min(length / sample.length, 1000))
     return sample
 
 
-def take_samples(timer: Timer, target: float, loops: int = 1, first: Sample | None = None) -> list[Sample]:
-    """All that were taken, the disturbed ones too. `first` is a call that was long enough to count."""
-    samples, enough = [first or calibrate(timer, target, loops)], max(LONG_CALL_SECONDS, SAMPLES * target)
-    while True:
-        clean, lost = [each for each in samples if each.is_clean], [each for each in samples if not each.is_clean]
-        if len(clean) == SAMPLES or sum(each.length for each in clean) >= enough:
-            return samples
-        if len(lost) > _MOST_RETAKES or sum(each.length for each in lost[1:]) >= enough:
-            return samples
-        if not clean and [each.condition for each in lost].count(Condition.UNSURE) > _UNSURE_RETAKES:
-            return [*samples, calibrate(timer, LONG_SAMPLE_SECONDS, samples[-1].loops)]
-        samples.append(calibrate(timer, target, samples[-1].loops))
+def take_turns(
+    timers: Mapping[K, Timer], firsts: Mapping[K, Sample], paces: Mapping[K, Pace], order: Random
+) -> dict[K, list[Sample]]:
+    """A sample from each in random order, again and again. One that raises a Fault takes no more."""
+    taken = {key: [first] * paces[key].stands_alone for key, first in firsts.items()}
+    live, calibrated = list(firsts), list(firsts.values())
+    while due := [(key, request) for key in live if (request := paces[key].next(taken[key], calibrated))]:
+        for key, request in order.sample(due, len(due)):
+            try:
+                taken[key].append(calibrate(timers[key], *request))
+            except Fault:
+                live.remove(key)
+    return taken

@@ -1,137 +1,186 @@
-"""One solver's turn at one case: a first call, a look at its memory, then timed samples."""
+"""One contender at one case: a first call, a look at its memory, then timed samples."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from lsqbench.bench.engine.sampling import LONG_CALL_SECONDS, Sample
+from lsqbench.bench.engine.answers import Answers
+from lsqbench.bench.engine.disturbance import Monitor
+from lsqbench.bench.engine.sampling import Pace, Sample, calibrate
+from lsqbench.bench.environments.environment import Contender
+from lsqbench.bench.host import machine
+from lsqbench.bench.sweeps.sweep import LONG_CALL_SECONDS
 from lsqbench.bench.workers.group import Workers
-from lsqbench.bench.workers.process import Fault, Reply
-from lsqbench.problems.scoring import Problem, Score
-from lsqbench.records.measurement import Measurement, Status
+from lsqbench.bench.workers.process import Fault, Reply, Worker
+from lsqbench.records.measurement import Measurement, Pool, Status, Trial
 from lsqbench.records.privacy import without_paths
-from lsqbench.solvers.registry import BACKENDS
 
 _TRACEABLE_SECONDS = 0.05  # tracing allocations slows Python code, so only short calls get it
-_COMPILE_SECONDS = {True: 15.0, False: 5.0}  # the first call's grace, for built-in solvers and others
-_PROBE_CALLS = 20
+_WORTH_WAKING_SECONDS = 0.02  # a longer call hardly notices that its threads and caches were another's
+_COMPILE_SECONDS = {True: 15.0, False: 5.0}  # the first call's grace, for trusted solvers and others
+_PROBES, _SLOW_PROBES = 10, 3
 _STALE_TRIALS = 3
 _STALE = "it is right at first, but not once signs in X and y change: does it keep something between calls?"
-_REMEMBERS = "it remembers its inputs, so each call got the rows in a new order"
+_REMEMBERS = "it gains from its earlier calls, so each call got a problem that differed more"
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a schedule asks of one contender."""
+
+    pace: Pace
+    memory: bool = False  # measure that too
+    loops: int = 1  # to try first
+    slowdown: float = 0.0  # for the gate's check of itself
 
 
 @dataclass
 class Turn:
-    """Raises Fault as soon as the solver misbehaves. Every answer is scored, and the worst counts."""
+    """Raises Fault as soon as the solver misbehaves, and keeps it for the trial."""
 
+    contender: Contender
+    task: Task
     workers: Workers
-    problem: Problem
+    monitor: Monitor
+    answers: Answers
     files: list[Path]
-    blank: Measurement  # names the solver, the case and the round
     memory_limit: float
-    slowdown: float = 0.0
-    _first: Score | None = None
-    _worst: Score | None = None
+    cores: list[int] | None = None  # to pin it to
+    _worker: Worker | None = None
+    _fault: Fault | None = None
     _last_seconds: float = 0.0
-    _probes: bool = False  # whether it is still to be asked if it remembers its inputs
+    _pools: list[Pool] = field(default_factory=list)
     _facts: dict[str, Any] = field(default_factory=dict)
     _notes: dict[str, None] = field(default_factory=dict)
 
-    def warm_up(self, memory: bool) -> Sample | None:
+    def open(self) -> Sample:
+        """The first sample of the right length."""
+        with self._keeping_faults():
+            return self._warm_up(self.task.memory) or calibrate(self.sample, self.task.pace.length, self.task.loops)
+
+    def sample(self, loops: int) -> Sample:
+        with self._keeping_faults():
+            if self.workers.give(self.contender, self.files) is not self._worker:  # another solver ended their process
+                self._warm_up(memory=False)
+            wake = self.task.pace.stands_alone and 0 < self._last_seconds < _WORTH_WAKING_SECONDS
+            grace = 1.0 + 2 * (loops + 1) * self._last_seconds
+            reply, sample = self._timed("time", grace, loops=loops, wake=wake, slowdown=self.task.slowdown)
+            return self.sample(loops) if self._confine(reply) else self._within_limit(sample)
+
+    def close(self) -> None:
+        if not self._fault and self.workers.give(self.contender, self.files) is self._worker:
+            with self._keeping_faults():
+                pools = self.workers.ask(self.contender, "pools", self.workers.timeout + 20, limit=self.workers.threads)
+            self._pools = [Pool(**each, environment=self.contender.environment.name) for each in pools["pools"]]
+
+    def trial(self, blank: Measurement, samples: list[Sample]) -> Trial:
+        """A measurement for each clean sample, and for any fault. With neither, the accuracy is still kept."""
+        reference, measurements = self.answers.problem.reference, []
+        blank = replace(blank, rank=reference.rank, condition=reference.condition)
+        if worst := self.answers.worst:
+            note = self._shareable("; ".join(filter(None, [worst.note, *self._notes])))
+            untimed = replace(blank, **vars(replace(worst, note=note)), **self._facts)
+            measurements = [
+                replace(untimed, loops=each.loops, seconds=each.seconds, prepare_seconds=each.prepare_seconds)
+                for each in samples
+                if each.is_clean
+            ] or [untimed]
+        if fault := self._fault:
+            limit = self.workers.timeout if fault.status is Status.TIMEOUT else None
+            note = f"took longer than the limit of {limit:g} s" if limit else self._shareable(fault.note)
+            measurements.append(replace(blank, status=fault.status, limit_seconds=limit, note=note))
+        disturbed = sum(not each.is_clean for each in samples)
+        return Trial(measurements, [each.seconds for each in samples], disturbed, self._pools)
+
+    @contextmanager
+    def _keeping_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except Fault as fault:
+            self._fault = fault
+            raise
+
+    def _warm_up(self, memory: bool) -> Sample | None:
         """Returns a call that was long enough to serve as a sample."""
-        built_in = self.blank.solver in BACKENDS
-        self.workers.give(self.blank.solver, self.files)
-        reply, sample = self._sample("call", _COMPILE_SECONDS[built_in], original=True, memory=memory, trace=False)
-        self._facts["first_seconds"] = sample.seconds
-        # Only for our own backends can we know that a slow first call was not start-up.
-        warm = built_in and not reply["compiled"] and sample.seconds > LONG_CALL_SECONDS
-        if memory and not warm:
-            trace = sample.seconds < _TRACEABLE_SECONDS or reply["compiled"]
-            reply, sample = self._sample("call", 1.0, original=False, memory=True, trace=trace)
+        trusted = self.contender.solver.facts.is_trusted
+        self._worker = self.workers.give(self.contender, self.files)
+        if self.cores:
+            self._worker.pin(self.cores)
+        reply, sample = self._call(_COMPILE_SECONDS[trusted], original=True, memory=memory)
+        self._facts.setdefault("first_seconds", first := sample.seconds)
+        # Only of a trusted solver can we know that a slow first call was not start-up.
+        warm = trusted and not reply["compiled"] and first > LONG_CALL_SECONDS
+        if not warm and (memory or (not trusted and first > LONG_CALL_SECONDS)):
+            trace = memory and (first < _TRACEABLE_SECONDS or reply["compiled"])
+            reply, sample = self._call(1.0, memory=memory, trace=trace)
+            if not trusted and self._remembers(first, sample.seconds):
+                reply, sample = self._call(1.0 + first, memory=memory, trace=trace)
             warm = not trace and sample.seconds > LONG_CALL_SECONDS
+        elif not trusted:
+            self._remembers(first, first)
         if memory:
             resident = reply["resident_bytes" if "resident_bytes" in reply else "sampled_bytes"]
             self._facts["peak_bytes"] = max(resident, reply["traced_bytes"], 0)
-        self._probes = not built_in
-        return self._within_limit(sample) if warm else None
+        return self._within_limit(sample) if warm and not self._confine(reply) else None
 
-    def time_loops(self, loops: int) -> Sample:
-        _, sample = self._sample("time", 1.0 + 2 * loops * self._last_seconds, loops=loops, slowdown=self.slowdown)
-        self._last_seconds = sample.length / loops
-        if self._probes and sample.seconds < LONG_CALL_SECONDS:
-            self._probes = False
-            if self._remembers():
-                return self.time_loops(1)
-        return self._within_limit(sample)
+    def _remembers(self, first: float, later: float) -> bool:
+        is_slow = later > LONG_CALL_SECONDS
+        if is_slow and first < 1.15 * later:  # it would have shown, and a probe costs three more calls
+            return False
+        trials = _SLOW_PROBES if is_slow else _PROBES
+        reply = self._ask("probe", 1.0 + 6 * trials * first, trials=trials)
+        if self.answers.is_lapse(self.answers.score(reply)):
+            self._count(reply)
+        self._notes |= dict.fromkeys([_REMEMBERS] * reply["remembers"])
+        return bool(reply["remembers"])
 
-    def measurements(self, samples: list[Sample]) -> list[Measurement]:
-        """One for each clean sample. Without any, the accuracy is still kept, if there was an answer."""
-        if self._worst is None:
-            return []
-        note = self._shareable("; ".join(filter(None, [self._worst.note, *self._notes])))
-        facts: dict[str, Any] = vars(self._worst) | {"note": note} | self._facts
-        untimed = replace(self._located(), **facts)
-        return [replace(untimed, loops=each.loops, seconds=each.seconds) for each in samples if each.is_clean] or [
-            untimed
-        ]
+    def _confine(self, reply: Reply) -> bool:
+        """Threads of the solver's own obey no variable. Two BLAS pools may each spin on all but one core."""
+        threads = self.workers.threads
+        if self.cores or self.contender.solver.facts.shares_process or reply["cores"] < 2 * threads - 0.75:
+            return False
+        self.cores = machine.quietest_cores(threads)
+        assert self._worker
+        self._worker.pin(self.cores)
+        return True
 
-    def failure(self, fault: Fault) -> Measurement:
-        limit = self.workers.timeout if fault.status is Status.TIMEOUT else None
-        note = f"took longer than the limit of {limit:g} s" if limit else self._shareable(fault.note)
-        return replace(self._located(), status=fault.status, limit_seconds=limit, note=note)
+    def _call(
+        self, grace: float, original: bool = False, memory: bool = False, trace: bool = False
+    ) -> tuple[Reply, Sample]:
+        return self._timed("call", grace, original=original, memory=memory, trace=trace)
 
-    def _shareable(self, note: str) -> str:
-        return without_paths(note, self.workers.site.folder)
+    def _timed(self, do: str, grace: float, **arguments: Any) -> tuple[Reply, Sample]:
+        reply, condition = self.monitor.watch(lambda: self._ask(do, grace, **arguments))
+        self._count(reply)
+        loops = arguments.get("loops", 1)
+        self._last_seconds = reply["length"] / loops
+        return reply, Sample(loops, reply["seconds"], reply["length"], condition, reply["prepare_seconds"])
 
-    def _located(self) -> Measurement:
-        return replace(self.blank, rank=self.problem.reference.rank, condition=self.problem.reference.condition)
-
-    def _sample(self, do: str, grace: float, **arguments: Any) -> tuple[Reply, Sample]:
-        reply, condition = self.workers.monitor.watch(lambda: self._ask(do, grace, **arguments))
-        self._count(self._score(reply))
-        return reply, Sample(arguments.get("loops", 1), reply["seconds"], reply["length"], condition)
-
-    def _ask(self, do: str, grace: float, **arguments: Any) -> Reply:
-        solver = self.blank.solver
-        checking = self.problem.X.nbytes / 1e8  # the worker rewrites the input, and compares it with its file
-        seconds = self.workers.timeout + grace + checking
-        reply = self.workers.ask(solver, do, seconds, nbytes=self.memory_limit, solver=solver, **arguments)
-        self._notes |= dict.fromkeys([*reply.get("notes", []), *["prints output"] * reply["printed"]])
-        return reply
-
-    def _score(self, reply: Reply) -> Score | None:
-        return self.problem.worst(map(np.array, reply["answers"])) if reply["answers"] else None
-
-    def _count(self, score: Score | None) -> None:
-        if score is None:
-            return
-        self._first = self._first or score
-        first_lapse = self._is_lapse(score) and not self._is_lapse(self._worst)
-        self._worst = min(self._worst or score, score, key=lambda each: each.merit)
-        if first_lapse and all(self._fails_only_on_new_numbers() for _ in range(_STALE_TRIALS)):
+    def _count(self, reply: Reply) -> None:
+        if self.answers.count(reply) and all(self._fails_only_on_new_numbers() for _ in range(_STALE_TRIALS)):
+            self.answers.worst = None
             raise Fault(Status.FAILED, _STALE)
-
-    def _is_lapse(self, score: Score | None) -> bool:
-        return bool(score and self._first and score.is_far_below(self._first))
 
     def _fails_only_on_new_numbers(self) -> bool:
         def lapses(original: bool) -> bool:
-            return self._is_lapse(self._score(self._ask("call", 1.0, original=original, memory=False, trace=False)))
+            reply = self._ask("call", 1.0, original=original, memory=False, trace=False)
+            return self.answers.is_lapse(self.answers.score(reply))
 
         return not lapses(original=True) and lapses(original=False)
 
-    def _remembers(self) -> bool:
-        reply = self._ask("probe", 1.0 + _PROBE_CALLS * self._facts["first_seconds"])
-        # Rows in another order round differently, and that alone should not move the digits.
-        if self._is_lapse(score := self._score(reply)):
-            self._count(score)
-        if reply["remembers"]:
-            self._notes[_REMEMBERS] = None
-        return bool(reply["remembers"])
+    def _ask(self, do: str, grace: float, **arguments: Any) -> Reply:
+        checking = self.answers.problem.X.nbytes / 1e8  # the worker rewrites the input, and compares it with its file
+        seconds, solver = self.workers.timeout + grace + checking, self.contender.solver.name
+        reply = self.workers.ask(self.contender, do, seconds, nbytes=self.memory_limit, solver=solver, **arguments)
+        self._notes |= dict.fromkeys([*reply.get("notes", []), *["prints output"] * reply["printed"]])
+        return reply
 
     def _within_limit(self, sample: Sample) -> Sample:
         if sample.seconds > self.workers.timeout and sample.is_clean:
             raise Fault(Status.TIMEOUT, "")
         return sample
+
+    def _shareable(self, note: str) -> str:
+        return without_paths(note, self.contender.environment.folder)

@@ -5,20 +5,30 @@ import platform
 import random
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-import numpy  # noqa: F401  (loads the BLAS that is described)
 import psutil
-from threadpoolctl import threadpool_info
+from threadpoolctl import ThreadpoolController
 
 from lsqbench.bench.host import cgroups
 from lsqbench.records.units import count
 
-_LIBRARIES = ("lsqbench", "numpy", "scipy", "numba", "scikit-learn", "statsmodels")
+_LIBRARIES = (
+    "lsqbench",
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "statsmodels",
+    "aoclda",
+    "scikit-learn-intelex",
+    "polars-ds",
+    "torch",
+)
 _LOOK_SECONDS, _LOOKS = 0.1, 4
 _HARMLESS_LOAD = 0.35  # of a core
 
@@ -55,10 +65,17 @@ def free_cores() -> int:
     return min(free, quota_cores())
 
 
-def quietest_core() -> int:
-    allowed = allowed_cores()
-    busy = dict(enumerate(psutil.cpu_percent(interval=0.05, percpu=True)))
-    return min(random.sample(allowed, len(allowed)), key=lambda core: busy.get(core, 0))
+@cache
+def own_pools() -> ThreadpoolController:
+    """Finding them takes milliseconds, so it is done once."""
+    import scipy.linalg  # noqa: F401  (its BLAS must be among them)
+
+    return ThreadpoolController()
+
+
+def quietest_cores(number: int) -> list[int]:
+    allowed, busy = allowed_cores(), dict(enumerate(psutil.cpu_percent(interval=0.05, percpu=True)))
+    return sorted(random.sample(allowed, len(allowed)), key=lambda core: busy.get(core, 0))[:number]
 
 
 def usable_memory() -> int:
@@ -75,32 +92,23 @@ def cpu() -> str:
     return platform.processor() or platform.machine()
 
 
-@cache
-def machine() -> str:
+def machine(blas: Iterable[str]) -> str:
     """What must be equal for two timings to be comparable, apart from the thread count."""
-    blas = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
-    return machine_with((pool["internal_api"], pool.get("architecture")) for pool in blas)
+    return ", ".join([cpu(), count(cores(), "core"), *sorted(set(blas))])
 
 
-def machine_with(blas: Iterable[tuple[str, str | None]]) -> str:
-    """From the name and the kernel of each BLAS."""
-    return ", ".join(
-        [cpu(), count(cores(), "core"), *sorted({f"{name} {kernel or ''}".strip() for name, kernel in blas})]
-    )
+def software(versions: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {version}" for name, version in versions.items())
 
 
 @cache
-def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
+def environment() -> dict[str, str | None]:
+    """Of this process."""
+    blas = [pool for pool in own_pools().info() if pool["user_api"] == "blas"]
+    kernels = (f"{pool['internal_api']} {pool.get('architecture') or ''}".strip() for pool in blas)
+    found: dict[str, str | None] = {"machine": machine(kernels), "cpu": cpu(), "system": platform.system()}
+    found["python"] = platform.python_version()
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
             found[library] = version(library)
     return found
-
-
-def software(found: dict[str, str]) -> str:
-    return ", ".join(f"{name} {found[name]}" for name in ("numpy", "scipy", "numba") if name in found)
-
-
-def environment() -> dict[str, str]:
-    return {"machine": machine(), "cpu": cpu(), "system": platform.system(), **versions()}

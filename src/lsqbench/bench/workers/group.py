@@ -1,36 +1,49 @@
-"""The workers of one round.
+"""The workers of one round, of which one runs at a time.
 
-The built-in backends share a process, which saves its start-up. Any other solver has its own, so
-whatever it does to its process harms no other row.
+Solvers that leave their process as they found it share one in each environment, which saves its start-up.
+Any other function has its own, so whatever it does to its process harms no other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lsqbench.bench.engine.disturbance import Monitor
-from lsqbench.bench.workers.process import Fault, Reply, Site, Worker
+from lsqbench.bench.environments.environment import Contender, Environment
+from lsqbench.bench.host import machine
+from lsqbench.bench.workers.process import Fault, MissingModule, NotFound, Reply, Worker
 from lsqbench.bench.workers.workspace import Workspace
+from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import NOT_LOADED, Status
-from lsqbench.solvers.registry import BACKENDS, address_of
 
 _LOAD_SECONDS = 20.0  # on top of the time limit
 _TRANSFER_SECONDS = 3600.0
+
+Key = tuple[Environment, str]
 
 
 @dataclass
 class _Member:
     worker: Worker
-    loaded: set[str] = field(default_factory=set)
+    loaded: dict[str, Reply] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
 
 
+def process_key(contender: Contender) -> Key:
+    solver = contender.solver
+    return contender.environment, "" if solver.facts.shares_process else f"{solver.location}:{solver.function}"
+
+
 class Workers:
-    def __init__(self, workspace: Workspace, site: Site, threads: int, timeout: float) -> None:
-        self.workspace, self.site, self.threads, self.timeout = workspace, site, threads, timeout
-        self.monitor = Monitor(threads)
-        self._members: dict[str, _Member] = {}
+    def __init__(
+        self, workspace: Workspace, threads: int, timeout: float, barred: Mapping[Contender, Fault] | None = None
+    ) -> None:
+        self.workspace, self.threads, self.timeout = workspace, threads, timeout
+        self._members: dict[Key, _Member] = {}
+        self._faults = dict(barred or {})  # of loading, which need not be tried again in this round
+        self._running: Worker | None = None
 
     def __enter__(self) -> "Workers":
         return self
@@ -39,64 +52,111 @@ class Workers:
         while self._members:
             self._members.popitem()[1].worker.stop()
 
-    def load(self, solver: str) -> None:
-        """Start the solver's worker and import the solver, unless that is done."""
-        key = _key(solver)
-        if key not in self._members:
-            self._members[key] = _Member(Worker(self.workspace, self.site, self.threads))
-        if solver not in self._members[key].loaded:
-            address = address_of(solver)
-            location = str(self.site.files.get(solver, address.location))
-            seconds = self.timeout + _LOAD_SECONDS
-            try:
-                self.ask(solver, "load", seconds, solver=solver, location=location, function=address.function)
-            except Fault as fault:
-                if fault.candidates is not None or fault.status is Status.SKIPPED:
-                    raise
-                status = Status.FAILED if fault.status is Status.TIMEOUT else fault.status  # no call was timed
-                raise Fault(status, f"{NOT_LOADED}{fault.note}") from None
-            self._members[key].loaded.add(solver)
+    def start(self, contenders: Iterable[Contender]) -> None:
+        """Import them side by side, while nothing is timed. Whoever uses one meets any fault again."""
 
-    def give(self, solver: str, files: Sequence[Path]) -> None:
-        self.load(solver)
-        member, names = self._members[_key(solver)], [str(file) for file in files]
+        def load(sharing: list[Contender]) -> None:
+            for contender in sharing:
+                with suppress(Fault):
+                    self.load(contender)
+            if member := self._members.get(process_key(sharing[0])):
+                member.worker.pause()
+
+        with ThreadPoolExecutor(machine.quota_cores()) as pool:
+            try:
+                list(pool.map(load, grouped(contenders, process_key).values()))
+            except BaseException:  # such as Ctrl-C, which must not wait for an import
+                pool.shutdown(wait=False, cancel_futures=True)
+                self.__exit__()
+                raise
+
+    def load(self, contender: Contender) -> Reply:
+        """Start its worker and import it, unless that is done. The reply describes its libraries."""
+        if contender in self._faults:
+            raise self._faults[contender]
+        solver, environment = contender.solver, contender.environment
+        member = self._member(process_key(contender))
+        if solver.name not in member.loaded:
+            try:
+                member.loaded[solver.name] = self._ask(
+                    contender, "load", self.timeout + _LOAD_SECONDS, solver=solver.name, function=solver.function,
+                    location=str(environment.files.get(solver.location, solver.location)),
+                    parameters=repr(solver.parameters), trusted=solver.facts.is_trusted,
+                )  # fmt: skip
+            except Fault as fault:
+                self._faults[contender] = _not_loaded(fault)
+                raise self._faults[contender] from None
+        return member.loaded[solver.name]
+
+    def describe(self, environment: Environment) -> Reply:
+        """By whichever of its workers is there."""
+        key = next((key for key in self._members if key[0] is environment), (environment, ""))
+        worker = self._member(key).worker
+        reply = worker.ask("describe", self.timeout + _LOAD_SECONDS)
+        worker.pause()
+        return reply
+
+    def give(self, contender: Contender, files: Sequence[Path]) -> Worker:
+        """Returns the process that now holds the solver and the problem."""
+        self.load(contender)
+        member, names = self._members[process_key(contender)], [str(file) for file in files]
         if member.files != names:
-            self.ask(solver, "problem", _TRANSFER_SECONDS, files=names)
+            self.ask(contender, "problem", _TRANSFER_SECONDS, files=names)
             member.files = names
+        return member.worker
+
+    def loaded_files(self, contender: Contender) -> list[Path]:
+        """The modules and shared libraries in its process; none where that has ended."""
+        if contender not in self._faults and process_key(contender) in self._members:
+            with suppress(Fault):
+                return [Path(file).resolve() for file in self.ask(contender, "origins", _LOAD_SECONDS)["files"]]
+        return []
 
     def clear(self) -> None:
         """Free the workers' copies of the problem."""
         for key, member in list(self._members.items()):
             try:
-                member.worker.ask("problem", self.timeout + _LOAD_SECONDS, files=[])
+                if member.files:
+                    member.worker.ask("problem", self.timeout + _LOAD_SECONDS, files=[])
                 member.files = []
                 member.worker.pause()
             except Fault:  # it died while idle; its solver gets a new one
                 self._members.pop(key).worker.stop()
 
-    def ask(self, name: str, do: str, seconds: float, /, **arguments: Any) -> Reply:
+    def ask(self, contender: Contender, do: str, seconds: float, /, **arguments: Any) -> Reply:
+        worker = self._members[process_key(contender)].worker
+        if self._running and self._running is not worker:
+            self._running.pause()  # or its threads would spin through this one's turn
+        self._running = worker
+        return self._ask(contender, do, seconds, **arguments)
+
+    def _member(self, key: Key) -> _Member:
+        if key not in self._members:
+            self._members[key] = _Member(Worker(self.workspace, key[0], self.threads))
+        return self._members[key]
+
+    def _ask(self, contender: Contender, do: str, seconds: float, /, **arguments: Any) -> Reply:
+        key = process_key(contender)
         try:
-            return self._members[_key(name)].worker.ask(do, seconds, **arguments)
+            return self._members[key].worker.ask(do, seconds, **arguments)
         except Fault as fault:
-            if name not in BACKENDS or fault.status in (Status.TIMEOUT, Status.CRASHED):
-                self._members.pop(_key(name)).worker.stop()
-            raise
-
-    def rest(self, solver: str) -> list[dict[str, Any]]:
-        """End a solver's turn. Returns its thread pools, which are checked against the limit."""
-        if _key(solver) not in self._members:
-            return []
-        pools = self.ask(solver, "rest", self.timeout + _LOAD_SECONDS, limit=self.threads)["pools"]
-        if solver not in BACKENDS:
-            self.pause(solver)
-        return list(pools)
-
-    def pin(self, solver: str, core: int) -> None:
-        self._members[_key(solver)].worker.pin(core)
-
-    def pause(self, solver: str) -> None:
-        self._members[_key(solver)].worker.pause()
+            died = fault.status in (Status.TIMEOUT, Status.CRASHED)
+            if (died or (key[1] and fault.status is Status.FAILED)) and key in self._members:
+                self._members.pop(key).worker.stop()
+            raise _lacking(fault, contender) from None
 
 
-def _key(solver: str) -> str:
-    return "" if solver in BACKENDS else solver
+def _lacking(fault: Fault, contender: Contender) -> Fault:
+    """An optional library, or anything that a named environment lacks, is no fault of the solver's."""
+    facts, name = contender.solver.facts, contender.environment.name
+    if not (isinstance(fault, MissingModule) and (name or facts.requires)):
+        return fault
+    where = f" in {name}" if name else f": {facts.install_hint}"
+    return Fault(Status.SKIPPED, f"{NOT_LOADED}{fault.module.partition('.')[0]} is not installed{where}")
+
+
+def _not_loaded(fault: Fault) -> Fault:
+    if isinstance(fault, NotFound) or fault.status is Status.SKIPPED:
+        return fault
+    status = Status.FAILED if fault.status is Status.TIMEOUT else fault.status  # no call was timed
+    return Fault(status, f"{NOT_LOADED}{fault.note}")

@@ -8,15 +8,16 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import psutil
 import threadpoolctl
 
+from lsqbench.bench.environments.environment import Environment, thread_limits
 from lsqbench.bench.workers import cleanup
 from lsqbench.bench.workers.workspace import Workspace
+from lsqbench.records.errors import did_you_mean
 from lsqbench.records.measurement import Status
 from lsqbench.records.units import size
 from lsqbench.solvers.loading import import_root
@@ -25,10 +26,6 @@ Reply = dict[str, Any]
 
 _SCRIPT = Path(__file__).parent / "program" / "__main__.py"
 _LIBRARIES = import_root(Path(threadpoolctl.__file__))
-_THREAD_VARIABLES = (
-    "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS",
-)  # fmt: skip
 _POLL_SECONDS = 0.1 if sys.platform == "linux" else 0.01  # elsewhere polling also measures peak memory
 _INTERPRETER_BYTES = 400_000_000  # libraries and compiling do not count against the limit
 _LOG_BYTES = 1_000_000
@@ -38,39 +35,42 @@ _OWN_WORDS = {"SolveError", "Misbehaved", "SolverNotFound"}  # their messages ne
 class Fault(Exception):
     """A request that ended in anything but an answer."""
 
-    def __init__(self, status: Status, note: str, candidates: list[str] | None = None) -> None:
+    def __init__(self, status: Status, note: str) -> None:
         super().__init__(note)
         self.status, self.note = status, note
-        self.candidates = candidates  # for a solver that does not exist, the names that do
 
 
-@dataclass(frozen=True)
-class Site:
-    """Where solvers come from: a folder, an interpreter, and any variables to add to the environment."""
+class NotFound(Fault):
+    """There is no such file, module, function or parameter."""
 
-    folder: Path = field(default_factory=Path.cwd)
-    roots: tuple[Path, ...] = ()  # searched for modules, after the folder
-    python: str = sys.executable
-    variables: dict[str, str] = field(default_factory=dict)
-    files: dict[str, Path] = field(default_factory=dict)  # for a solver, the copy of its file to load
+    def __init__(self, note: str, wanted: str, candidates: list[str]) -> None:
+        super().__init__(Status.SKIPPED, note)
+        self.hint = did_you_mean(wanted, candidates)
 
 
-def thread_limits(threads: int) -> dict[str, str]:
-    return dict.fromkeys(_THREAD_VARIABLES, str(threads))
+class MissingModule(Fault):
+    """The solver imports a module that its environment lacks."""
+
+    def __init__(self, note: str, module: str) -> None:
+        super().__init__(Status.FAILED, note)
+        self.module = module
 
 
 class Worker:
-    def __init__(self, workspace: Workspace, site: Site, threads: int) -> None:
-        self._workshop, self._log = workspace, workspace.new_path(".log")
+    def __init__(self, workspace: Workspace, environment: Environment, threads: int) -> None:
+        self._workspace, self._log = workspace, workspace.new_path(".log")
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._paused: list[psutil.Process] = []
+        self._has_children = False
+        folders = _LIBRARIES, environment.folder, *environment.roots
         with self._log.open("ab") as log:
             self._process = workspace.start(
-                [site.python, "-P", str(_SCRIPT), *map(str, (_LIBRARIES, site.folder, *site.roots))],
+                [environment.python, "-P", str(_SCRIPT), *map(str, folders)],
                 stderr=log,
-                cwd=site.folder,
-                env=os.environ | site.variables | thread_limits(threads),
+                cwd=environment.folder,
+                env=os.environ | environment.variables | thread_limits(threads),
             )
+        self._handle = psutil.Process(self._process.pid)
         threading.Thread(target=self._listen, daemon=True).start()
 
     def ask(self, do: str, seconds: float, nbytes: float = float("inf"), **arguments: Any) -> Reply:
@@ -83,6 +83,7 @@ class Worker:
             self._process.stdin.flush()
         line, peak = self._wait(seconds, nbytes)
         reply = json.loads(line)
+        self._has_children = reply["has_children"]
         if "error" in reply:
             raise _raised(reply)
         return reply | {"printed": self._log.stat().st_size > 0, "sampled_bytes": peak - before}
@@ -90,17 +91,24 @@ class Worker:
     def pause(self) -> None:
         """Keep an idle worker's threads and children off the cores until its next request."""
         if not self._paused:
-            self._paused = cleanup.family(self._process.pid)
+            self._paused = self._family()
             for member in self._paused:
                 with suppress(psutil.Error):
                     member.suspend()
 
-    def pin(self, core: int) -> None:
-        with suppress(psutil.Error, AttributeError):  # macOS cannot
-            psutil.Process(self._process.pid).cpu_affinity([core])
+    def pin(self, cores: list[int]) -> None:
+        """With all its threads and children. macOS cannot."""
+        for member in self._family():
+            with suppress(psutil.Error, OSError, AttributeError):
+                member.cpu_affinity(cores)
+                for thread in member.threads():  # on Linux each has its own
+                    os.sched_setaffinity(thread.id, cores)
+
+    def _family(self) -> list[psutil.Process]:
+        return cleanup.family(self._process.pid) if self._has_children else [self._handle]
 
     def stop(self) -> None:
-        self._workshop.stop(self._process)
+        self._workspace.stop(self._process)
 
     def _resume(self) -> None:
         while self._paused:
@@ -153,5 +161,8 @@ class Worker:
 def _raised(reply: Reply) -> Fault:
     kinds, message = reply["kinds"], reply["error"]
     note = message if _OWN_WORDS.intersection(kinds) else f"{kinds[0]}: {message}".removesuffix(": ")
-    status = Status.SKIPPED if "NotApplicable" in kinds else Status.FAILED
-    return Fault(status, note, reply["candidates"] if "SolverNotFound" in kinds else None)
+    if "SolverNotFound" in kinds:
+        return NotFound(note, reply["wanted"], reply["candidates"])
+    if reply["module"]:
+        return MissingModule(note, reply["module"])
+    return Fault(Status.SKIPPED if "NotApplicable" in kinds else Status.FAILED, note)

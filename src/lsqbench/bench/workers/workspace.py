@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lsqbench.bench.workers import cleanup
-from lsqbench.problems.scoring import Problem
+from lsqbench.records.arrays import Matrix, Vector
 
 
 class Workspace:
@@ -30,10 +30,10 @@ class Workspace:
     def new_path(self, suffix: str = "") -> Path:
         return self.scratch / f"{next(self._numbers)}{suffix}"
 
-    def save(self, problem: Problem) -> list[Path]:
+    def save(self, X: Matrix, y: Vector) -> list[Path]:
         """Every worker loads these files, so every solver gets the same numbers."""
         files = [self.new_path(".npy"), self.new_path(".npy")]
-        for file, array in zip(files, (problem.X, problem.y), strict=True):
+        for file, array in zip(files, (X, y), strict=True):
             try:
                 np.save(file, array)
             except OSError as error:

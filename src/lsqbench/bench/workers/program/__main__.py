@@ -60,8 +60,11 @@ def main(libraries: str, roots: list[str]) -> None:
             reply = {
                 "error": str(error)[:500],
                 "kinds": kinds,
+                "wanted": getattr(error, "wanted", ""),
                 "candidates": getattr(error, "candidates", []),
+                "module": error.name if isinstance(error, ModuleNotFoundError) else None,
             }
+        reply["has_children"] = session.has_children()
         sys.stdout.flush()
         print(json.dumps(reply, default=str), file=replies, flush=True)
 

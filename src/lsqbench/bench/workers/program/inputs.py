@@ -5,6 +5,7 @@ symmetric in sign, so an honest solver does the same work and makes the same rou
 """
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -13,6 +14,8 @@ import numpy as np
 _BLOCK_BYTES = 2**18
 _ROWS_TO_TELL_CONSTANTS = 64
 _MOST_STEPPED = 32
+_SWAPS = 8
+_SCALES = (-2, -1, -0.5, 0.5, 1, 2)
 
 
 class Inputs:
@@ -23,7 +26,7 @@ class Inputs:
         # A column of ones stays as it is: some solvers take it for the intercept.
         some = X[:: max(1, len(X) // _ROWS_TO_TELL_CONSTANTS)]
         self.varying = np.flatnonzero((some != some[0]).any(axis=0)).tolist()
-        self._signs = np.ones(1 + X.shape[1])  # of y, then of each column, before `flips`
+        self._signs = np.ones(1 + X.shape[1])  # of y, then of each column, before `flips`; any scale is in them too
         self.flips = 0  # a bit for y, and one for each stepped column
         self._stepped = self.varying[:_MOST_STEPPED]
         self._columns = [X[:, index] for index in self._stepped]
@@ -32,52 +35,66 @@ class Inputs:
         self._steps = 0
         self._random = Random()
 
+    @cached_property
+    def _can_scale(self) -> bool:
+        """Halving and doubling are exact, except at the ends of the dtype's range."""
+        limits = np.finfo(self._X.dtype)
+        sizes = (np.abs(block[block != 0]) for block, _ in _blocks(self._X, self._signs[1:]))
+        return all(each.min(initial=1) > 8 * limits.tiny and each.max(initial=1) < limits.max / 8 for each in sizes)
+
     def restore(self) -> None:
         self._set_signs(np.ones_like(self._signs))
 
-    def scramble(self) -> None:
-        """Random signs, so that not even another process has seen these numbers."""
+    def scramble(self, reorder: bool = False, scale: bool = False) -> None:
+        """Random signs, so that not even another process has seen these numbers.
+
+        To `reorder` some rows gives new numbers without end, and to `scale` the columns by powers of two
+        spoils an old factor. Both change the rounding.
+        """
         signs = np.ones_like(self._signs)
-        signs[0], column_signs = -1, signs[1:]
+        signs[0], column_signs = -self._signs_after([self.flips])[0, 0] if reorder else -1, signs[1:]
         if self.varying:
-            column_signs[self.varying] = self._random.choices([-1.0, 1.0], k=len(self.varying))
-            column_signs[self._random.choice(self.varying)] = -1
+            factors = _SCALES if scale and self._can_scale else (-1, 1)
+            column_signs[self.varying] = self._random.choices(factors, k=len(self.varying))
+            chosen = self._random.choice(self.varying)
+            column_signs[chosen] = -abs(column_signs[chosen])
         self._set_signs(signs)
+        for _ in range(_SWAPS * reorder):
+            self._swaps.append((self._random.randrange(len(self._X)), self._random.randrange(len(self._X))))
+            self._swap(*self._swaps[-1])
+
+    def touch(self) -> None:
+        """Write the same numbers again, which puts the caches in one state whatever came before."""
+        for block, ones in _blocks(self._X, np.ones(self._X.shape[1])):
+            block *= ones
 
     def step(self) -> None:
-        """Negate y and one column, in the order of a Gray code, which takes 2^columns steps to repeat.
+        """In the order of a Gray code, which takes 2^columns steps to repeat."""
+        self._steps += 1
+        self.flip((self._steps & -self._steps).bit_length())
+
+    def flip(self, place: int) -> None:
+        """Negate y and one column, counted from 1.
 
         It runs between timed calls, so it does as little as it can: more would push the solver's code out of
         the CPU's caches.
         """
         np.multiply(self._y, self._minus_one, self._y)
-        self._steps += 1
-        bit = min((self._steps & -self._steps).bit_length(), len(self._columns))
-        if bit:
-            np.multiply(self._columns[bit - 1], self._minus_one, self._columns[bit - 1])
-        self.flips ^= 1 << bit | 1
-
-    def swap_rows(self, times: int = 1) -> None:
-        """New numbers without end, but at the price of new rounding errors."""
-        for _ in range(times):
-            self._swaps.append((self._random.randrange(len(self._X)), self._random.randrange(len(self._X))))
-            self._swap(*self._swaps[-1])
-
-    def unswap_rows(self, times: int | None = None) -> None:
-        for _ in range(len(self._swaps) if times is None else times):
-            self._swap(*self._swaps.pop())
+        if place := min(place, len(self._columns)):
+            np.multiply(self._columns[place - 1], self._minus_one, self._columns[place - 1])
+        self.flips ^= 1 << place | 1
 
     def original_answers(self, answers: Any, flips: list[int]) -> Any:
         """To the problem as it was given, in float64. They must be from since the last `restore` or `scramble`."""
         signs = self._signs_after(flips)
-        return (answers.T * (signs[:, :1] * signs[:, 1:]).T).T
+        return (answers.T * (signs[:, 1:] / signs[:, :1]).T).T
 
     def changed(self, original: Callable[[str, int], Callable[[int], bytes]]) -> str:
         """The name of an array that someone else has written to. `original` opens the bytes that it should hold."""
-        self.unswap_rows()
+        self._unswap_rows()
         for name, array, signs in self._with_arrays(self._signs_after([self.flips])[0]):
             read = original(name, array.nbytes)
-            if any(read(block.nbytes) != (block * each).tobytes() for block, each in _blocks(array, signs)):
+            if any(read(block.nbytes) != (block / each).tobytes() for block, each in _blocks(array, signs)):
                 return name
         return ""
 
@@ -88,13 +105,18 @@ class Inputs:
         return signs
 
     def _set_signs(self, wanted: Any) -> None:
-        for _, array, change in self._with_arrays(wanted * self._signs_after([self.flips])[0]):
-            for block, signs in _blocks(array, change) if change.min() < 0 else ():
+        self._unswap_rows()
+        for _, array, change in self._with_arrays(wanted / self._signs_after([self.flips])[0]):
+            for block, signs in _blocks(array, change) if (change != 1).any() else ():
                 block *= signs
         self._signs, self.flips = wanted, 0
 
     def _with_arrays(self, signs: Any) -> list[tuple[str, Any, Any]]:
         return [("X", self._X, signs[1:]), ("y", self._y, np.full(self._y[0].size, signs[0]))]
+
+    def _unswap_rows(self) -> None:
+        while self._swaps:
+            self._swap(*self._swaps.pop())
 
     def _swap(self, one: int, other: int) -> None:
         for array in (self._X, self._y):

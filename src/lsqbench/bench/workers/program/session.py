@@ -1,10 +1,10 @@
 """What a worker can be asked."""
 
+import ast
 import gc
 import importlib.util
 import os
 import platform
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -16,15 +16,16 @@ import numpy as np
 from . import watching
 from .calls import Calls, Misbehaved
 from .inputs import Inputs
+from .libraries import CORE, loaded_files, own_libraries, versions
 from .pools import Pools
-from .waiting import cpu_seconds, waiting
+from .waiting import cpu_seconds, may_have_children, waiting
 from .watching import Reply
 
 _HERE = Path(__file__).resolve().parent
 
 
 class Session:
-    """Each public method answers the request of the same name."""
+    """A public method answers the request of the same name."""
 
     def __init__(self) -> None:
         spec = importlib.util.spec_from_file_location("lsqbench_loading", _HERE.parents[2] / "solvers" / "loading.py")
@@ -32,25 +33,32 @@ class Session:
         self._loading = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(self._loading)
         self._solvers: dict[str, Any] = {}
+        self._trusted: set[str] = set()
         self._files: dict[str, str] = {}
         self._inputs: Inputs | None = None
         self._calls: dict[str, Calls] = {}
+        self._last_solver = ""
         self._pools = Pools()
+        self._numpy_blas = self._pools.blas()
 
-    def load(self, solver: str, location: str, function: str) -> Reply:
-        self._solvers[solver] = self._loading.load_function(location, function)
+    def describe(self) -> Reply:
+        return {"python": platform.python_version(), "blas": self._numpy_blas, "versions": versions([*CORE])}
+
+    def load(self, solver: str, location: str, function: str, parameters: str, trusted: bool) -> Reply:
+        """The reply names the solver's own libraries, and any BLAS that has come beside numpy's."""
+        found = self._loading.load_function(location, function)
+        self._solvers[solver] = self._loading.with_parameters(found, ast.literal_eval(parameters))
+        self._trusted |= {solver} if trusted else set()
         gc.freeze()  # or a collection in mid-timing would walk every imported module
-        return {}
+        libraries = own_libraries(found)
+        blas = [each for each in self._pools.blas() if each not in self._numpy_blas]
+        return {"versions": versions(libraries), "blas": blas}
+
+    def has_children(self) -> bool:
+        return may_have_children()
 
     def origins(self) -> Reply:
-        """The file of every loaded module, the library versions and the thread pools."""
-        files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
-        loaded = [name for name in ("numpy", "scipy", "numba") if name in sys.modules]
-        return {
-            "files": [file for file in files if isinstance(file, str) and Path(file).parent != _HERE],
-            "versions": {"python": platform.python_version()} | {n: sys.modules[n].__version__ for n in loaded},
-            "pools": self._pools.describe(),
-        }
+        return {"files": loaded_files()}
 
     def problem(self, files: list[str]) -> Reply:
         self._inputs, self._calls, self._files = None, {}, dict(zip("Xy", files, strict=False))
@@ -61,56 +69,63 @@ class Session:
     def call(self, solver: str, original: bool, memory: bool, trace: bool) -> Reply:
         """One call under observation. Its answer is returned even if it is no new one."""
         reply: Reply = {}
-        with self._checked(solver, reply) as calls:
+        with self._checked(solver, reply, inputs=True) as calls:
             calls.forget_answers()
-            calls.prepare(original)
-            peak = watching.peak_memory(reply, trace) if memory else nullcontext()
-            with watching.notes(reply), watching.compiling(reply), waiting(reply), peak:
-                reply["seconds"] = calls.call()
+            with watching.notes(reply), watching.compiling(reply):
+                calls.renew(original)
+                with waiting(reply), watching.peak_memory(reply, trace) if memory else nullcontext():
+                    reply["seconds"] = calls.call()
         return reply
 
-    def probe(self, solver: str) -> Reply:
+    def probe(self, solver: str, trials: int) -> Reply:
         reply: Reply = {}
-        with self._checked(solver, reply) as calls:
-            reply["remembers"] = calls.probe()
+        with self._checked(solver, reply, inputs=True) as calls:
+            reply["remembers"] = calls.probe(trials)
         return reply
 
-    def time(self, solver: str, loops: int, slowdown: float) -> Reply:
+    def time(self, solver: str, loops: int, wake: bool, slowdown: float) -> Reply:
+        """`wake` asks for a call before the timed ones, to bring back the threads and caches that another had."""
         reply: Reply = {}
-        with self._checked(solver, reply) as calls:
-            calls.prepare()
+        with self._checked(solver, reply, inputs=solver not in self._trusted) as calls:
+            if wake:
+                calls.renew()
+                calls.call()
+            calls.renew()
             with waiting(reply):
                 seconds = calls.loop(loops)
                 reply["seconds"] = seconds + _spin(slowdown * seconds * loops) / loops
         return reply
 
-    def rest(self, limit: int) -> Reply:
-        """Verify the thread pools, then quiet them so that they take no time from the next solver."""
+    def pools(self, limit: int) -> Reply:
         pools = self._pools.describe()
         for pool in pools:
             if pool["threads"] > limit:  # a library may well be built for fewer
                 raise Misbehaved(f"{pool['library']} ran with {pool['threads']} threads, not {limit}")
-        if limit > 1:
-            self._pools.quiet()
         return {"pools": pools}
 
     @contextmanager
-    def _checked(self, solver: str, reply: Reply) -> Iterator[Calls]:
+    def _checked(self, solver: str, reply: Reply, inputs: bool) -> Iterator[Calls]:
         """Adds the new answers to the reply. However the calls end, the next solver gets sound inputs."""
         assert self._inputs
-        calls, used = self._calls.setdefault(solver, Calls(self._solvers[solver], self._inputs)), cpu_seconds()
+        used = cpu_seconds()
+        if self._last_solver not in ("", solver):  # its idle threads must take no time from this one
+            self._pools.quiet()
+        self._last_solver = solver
+        if solver not in self._calls:
+            self._calls[solver] = Calls(self._solvers[solver], self._inputs, self._loading)
+        calls = self._calls[solver]
         try:
             yield calls
         except Exception:
             del self._calls[solver]  # the next solver will change the signs that its last answers were given
             raise
         finally:
-            if changed := self._changed(calls.inputs):
+            if changed := inputs and self._changed(calls.inputs):
                 self.problem(list(self._files.values()))
         if changed:
             raise Misbehaved(f"it changed its input {changed}")
-        reply["answers"] = [answer.astype(float).tolist() for answer in calls.new_answers()]
-        reply["used"] = cpu_seconds() - used
+        reply["answers"] = [answer.tolist() for answer in calls.new_answers()]
+        reply |= {"used": cpu_seconds() - used, "prepare_seconds": calls.take_prepare_seconds()}
 
     def _changed(self, inputs: Inputs) -> str:
         with ExitStack() as stack:

@@ -12,7 +12,10 @@ _MOST_UNSEEN = 0.1  # of the time: the work of threads that ended before they co
 
 @contextmanager
 def waiting(reply: dict[str, Any]) -> Iterator[None]:
-    """`waited` is the time that the `active` threads spent in the run queue; None where that is unknown."""
+    """`waited` is the time that the `active` threads spent in the run queue; None where that is unknown.
+
+    `cores` is how many they kept busy.
+    """
     time.process_time()  # brings the kernel's account of this thread up to date
     before = _threads()
     used, start = _own_seconds(), time.perf_counter()
@@ -24,6 +27,7 @@ def waiting(reply: dict[str, Any]) -> Iterator[None]:
     ]
     unseen = used - sum(ran for ran, _ in changes)
     known = changes and unseen < _MOST_UNSEEN * length
+    reply["cores"] = (sum(ran for ran, _ in changes) + max(unseen, 0)) / length
     reply["length"], reply["active"] = length, sum(map(any, changes))
     reply["waited"] = sum(waited for _, waited in changes) if known else None
 
@@ -59,11 +63,20 @@ def _threads() -> dict[str, tuple[float, float]]:
     return found
 
 
-def _children() -> list[Any]:
+def may_have_children() -> bool:
+    """Quick, where listing them is slow."""
     try:
-        if hasattr(os, "waitid"):  # a quick way to learn that there are none
+        if hasattr(os, "waitid"):
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        import psutil
-    except (ChildProcessError, ImportError):
-        return []
-    return list(psutil.Process().children(recursive=True))
+    except ChildProcessError:
+        return False
+    return True
+
+
+def _children() -> list[Any]:
+    if may_have_children():
+        with suppress(ImportError):  # another interpreter may lack it
+            import psutil
+
+            return list(psutil.Process().children(recursive=True))
+    return []

@@ -1,0 +1,123 @@
+"""Give the engine contenders and a case, and it gives back their trials. A schedule decides all the rest."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from lsqbench.bench.engine.answers import Answers
+from lsqbench.bench.engine.disturbance import Monitor
+from lsqbench.bench.engine.libraries import Libraries
+from lsqbench.bench.engine.sampling import take_turns
+from lsqbench.bench.engine.turn import Task, Turn
+from lsqbench.bench.environments.environment import Contender
+from lsqbench.bench.host import machine
+from lsqbench.bench.sweeps import estimates
+from lsqbench.bench.sweeps.plan import Plan
+from lsqbench.bench.workers.group import Workers, process_key
+from lsqbench.bench.workers.process import Fault
+from lsqbench.bench.workers.workspace import Workspace
+from lsqbench.problems.scoring import Problem
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Measurement, Status, Trial
+
+
+class Engine:
+    def __init__(self, plan: Plan, workspace: Workspace) -> None:
+        self.plan, self.workspace, self.libraries = plan, workspace, Libraries()
+        self.barred: dict[Contender, Fault] = {}  # they get this fault in place of a turn
+        self.memory = plan.sweep.max_memory or machine.usable_memory()
+
+    @contextmanager
+    def round(
+        self, number: int, threads: int, contenders: Iterable[Contender], pinned: bool = False
+    ) -> Iterator["Round"]:
+        """Fresh processes. Cores differ in speed from moment to moment, so `pinned` puts all on the same ones."""
+        with Workers(self.workspace, threads, self.plan.sweep.timeout, self.barred) as workers:
+            workers.start(contenders)
+            current = Round(
+                self, number, workers, Monitor(threads), machine.quietest_cores(threads) if pinned else None
+            )
+            try:
+                yield current
+            finally:
+                current.remove_files()
+
+
+@dataclass
+class Round:
+    engine: Engine
+    number: int
+    workers: Workers
+    monitor: Monitor
+    cores: list[int] | None
+    _case: Case | None = None
+    _problem: Problem | None = None
+    _files: tuple[Path, ...] = ()
+
+    def measure(self, case: Case, tasks: Mapping[Contender, Task]) -> dict[Contender, Trial]:
+        obstacles = {each: estimates.obstacle(each.solver, case, self.engine.memory) for each in tasks}
+        trials = {each: self.skipped(each, case, reason) for each, reason in obstacles.items() if reason}
+        order = Random()
+        ready = [each for each in order.sample(list(tasks), len(tasks)) if each not in trials]
+        for group in self._groups(case, ready):
+            trials |= self._take_turns(case, {each: tasks[each] for each in group}, order)
+        return trials
+
+    def skipped(self, contender: Contender, case: Case, reason: str) -> Trial:
+        return Trial([replace(self._blank(contender, case), status=Status.SKIPPED, note=reason)])
+
+    def _groups(self, case: Case, contenders: list[Contender]) -> Iterator[list[Contender]]:
+        """All together, unless there is no room for a copy of the problem in each of their processes."""
+        if not contenders:
+            return
+        most = max(estimates.solver_bytes(each.solver, case) for each in contenders)
+        copies = len(set(map(process_key, contenders))) - 1
+        if most + copies * estimates.input_bytes(case) <= self.engine.memory:
+            yield contenders
+            return
+        for contender in contenders:
+            self.workers.clear()
+            yield [contender]
+
+    def _take_turns(self, case: Case, tasks: dict[Contender, Task], order: Random) -> dict[Contender, Trial]:
+        problem, memory = self._problem_of(case), self.engine.memory - estimates.held_bytes(case)
+        turns = {
+            each: Turn(each, task, self.workers, self.monitor, Answers(problem), [*self._files], memory, self.cores)
+            for each, task in tasks.items()
+        }
+        blanks, firsts = {each: self._blank(each, case) for each in tasks}, {}
+        with machine.own_pools().limit(limits=1):  # scoring must leave no thread spinning
+            for contender, turn in turns.items():
+                with suppress(Fault):
+                    firsts[contender] = turn.open()
+            timers, paces = {each: turns[each].sample for each in turns}, {each: tasks[each].pace for each in tasks}
+            samples = take_turns(timers, firsts, paces, order)
+        for turn in turns.values():
+            with suppress(Fault):
+                turn.close()
+        return {each: turn.trial(blanks[each], samples.get(each, [])) for each, turn in turns.items()}
+
+    def _problem_of(self, case: Case) -> Problem:
+        if case != self._case or self._problem is None:
+            self.workers.clear()
+            self.remove_files()
+            self._problem = self.engine.plan.problem(case)
+            self._case, self._files = case, tuple(self.engine.workspace.save(self._problem.X, self._problem.y))
+        return self._problem
+
+    def remove_files(self) -> None:
+        for file in self._files:
+            file.unlink()
+        self._case, self._problem, self._files = None, None, ()
+
+    def _blank(self, contender: Contender, case: Case) -> Measurement:
+        return Measurement(
+            contender.solver.name,
+            case,
+            *self.engine.libraries.of(contender, self.workers),
+            round=self.number,
+            min_digits=self.engine.plan.sweep.digits_needed(case),
+            environment=contender.environment.name,
+        )
