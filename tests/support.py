@@ -6,16 +6,21 @@ from pathlib import Path
 
 from lsqbench.api import Job
 from lsqbench.records.case import Case
-from lsqbench.records.measurement import Measurement
-from lsqbench.results.run import Run, as_table
+from lsqbench.records.measurement import Measurement, Trial
+from lsqbench.records.run import Description
+from lsqbench.results.run import Run
 from lsqbench.results.store import open_store
+from lsqbench.solvers.registry import BACKENDS, facts_of
 
 PROJECT = Path(__file__).parents[1]
+# The rivals are an extra that has a tox environment of its own.
+INSTALLED = [name for name in BACKENDS if facts_of(name).extra != "rivals"]
+DIRECT = [name for name in INSTALLED if name not in ("sgd", "lsqr", "lsmr")]
 CASE = Case("regression", 1000, 10)
 TINY = {"samples": 60, "features": 3, "repeats": 1, "sample_seconds": 0.001, "threads": 1}
 TINY_OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in TINY.items()]
 # What conftest.py does for the test's own process, for one that it starts.
-AS_IF_QUIET = "from lsqbench.bench.timing import disturbance as d; d.condition_of = lambda *_: d.Condition.CLEAN\n"
+AS_IF_QUIET = "from lsqbench.bench.engine import disturbance as d; d.condition_of = lambda *_: d.Condition.CLEAN\n"
 GOOD_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X, y)[0]\n"
 
 
@@ -26,7 +31,7 @@ def timed(solver, rounds, case=CASE, **fields):
 
 
 def simulated(*groups, name="simulated"):
-    return Run(name, as_table([each for group in groups for each in group]))
+    return Run(name, [each for group in groups for each in group])
 
 
 def grid(solver, seconds, samples=(1000, 4000, 16000), features=(10, 100, 1000), kind=CASE, **fields):
@@ -36,8 +41,8 @@ def grid(solver, seconds, samples=(1000, 4000, 16000), features=(10, 100, 1000),
 
 
 def saved(folder, *groups):
-    with open_store(Path(folder), {}) as store:
-        store.add([each for group in groups for each in group])
+    with open_store(Path(folder), Description()) as store:
+        store.add(Trial([each for group in groups for each in group]))
     return Path(folder)
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from support import TINY
 
-from lsqbench.bench.schedules.rounds import no_progress
+from lsqbench.bench.schedules.progress import no_progress
 from lsqbench.bench.sweeps.plan import Plan
 from lsqbench.bench.sweeps.sweep import make_sweep
 from lsqbench.study.measuring import Study
@@ -27,6 +27,6 @@ def test_a_solver_predicted_to_be_slow_is_skipped_until_a_resume_gives_it_time(m
 
 
 def test_without_the_peers_it_says_so_and_measures_the_rest(monkeypatch):
-    monkeypatch.setattr("lsqbench.solvers.registry.find_spec", lambda name: None)
+    monkeypatch.setattr("lsqbench.solvers.facts.find_spec", lambda name: None)
     run = small_study(timeout=5).run(Path("out"), False, no_progress)
-    assert "[peers]" in run.description["lesson_note"] and list(run.summary["status"]) == ["ok", "ok"]
+    assert "[peers]" in run.description.lesson_note and list(run.summary["status"]) == ["ok", "ok"]

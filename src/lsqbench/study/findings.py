@@ -1,27 +1,42 @@
 """What the study's measurements say of the lesson. Every sentence is derived from them."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
-from lsqbench.analysis.ranking import Ranking, Row, has_answer, is_accurate, is_timed
-from lsqbench.analysis.statistics import clearly_slower
+from lsqbench.analysis.gaps import gap
+from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
 from lsqbench.records.measurement import Status
+from lsqbench.records.result import Result, Standing
 from lsqbench.reports.document import Block, Bullets, Heading, Table, Text, joined
+from lsqbench.reports.run_report import Report
 from lsqbench.results.run import Run
+from lsqbench.study.plot import largest_cells
 from lsqbench.study.published import PUBLISHED, read_lesson
 
 _MATCHING_GROWTH = 2.0  # growth factors within this of each other count as the same
 Shape = tuple[int, int]
 
 
+@dataclass(frozen=True)
+class AsWritten:
+    generate: float
+    solve: float
+    r2: float
+
+    @property
+    def total(self) -> float:
+        return self.generate + self.solve
+
+
 def is_study(runs: list[Run]) -> bool:
-    return len(runs) == 1 and "study" in runs[0].description.get("sweep", {})
+    return len(runs) == 1 and "study" in runs[0].description.sweep and bool(runs[0].records)
 
 
-def _as_written(run: Run) -> dict[Shape, Row]:
-    lesson = read_lesson(run.folder)
-    lesson["total"] = lesson["generate"] + lesson["solve"]
-    return dict(lesson.groupby(["samples", "features"]).median().to_dict("index"))
+def _as_written(run: Run) -> dict[Shape, AsWritten]:
+    """The median of each cell's rounds."""
+    medians = read_lesson(run.folder).groupby(["samples", "features"]).median()
+    return {shape: AsWritten(**values) for shape, values in medians.to_dict("index").items()}
 
 
 def _shape(ranking: Ranking) -> Shape:
@@ -32,9 +47,9 @@ def _name(shape: Shape) -> str:
     return f"{shape[0]:,} × {shape[1]:,}"
 
 
-def _timed(ranking: Ranking, solver: str) -> Row | None:
-    row = ranking.row(solver)
-    return row if row and is_timed(row) else None
+def _timed(ranking: Ranking, solver: str) -> Result | None:
+    row = ranking.named(solver)
+    return row if row and row.time else None
 
 
 def study_findings(run: Run, cells: list[Ranking]) -> list[Block]:
@@ -46,22 +61,22 @@ def study_findings(run: Run, cells: list[Ranking]) -> list[Block]:
         )
     ]
     auto, inverse = _timed(largest, "auto"), _timed(largest, "inverse")
-    if auto and inverse and is_accurate(auto) and clearly_slower(inverse, auto):
-        times = f"{units.duration(auto['seconds'])} against {units.duration(inverse['seconds'])}"
-        ratio = units.times(inverse["seconds"] / auto["seconds"])
+    if auto and inverse and auto.is_accurate() and gap(inverse, auto).is_slower:
+        times = f"{units.duration(auto.seconds)} against {units.duration(inverse.seconds)}"
+        ratio = units.times(inverse.seconds / auto.seconds)
         blocks.append(Text(f"At {_name(_shape(largest))}, auto is {ratio} as fast as that line: {times}.", True))
     findings = [*_growth(lesson, cells), _wrong_cells(cells)]
     if lesson:
-        shares = [cell["generate"] / cell["total"] for cell in lesson.values()]
+        shares = [cell.generate / cell.total for cell in lesson.values()]
         findings.append(f"Making the data takes {min(shares):.0%} to {max(shares):.0%} of the lesson's time.")
-    if note := run.description.get("lesson_note"):
+    if note := run.description.lesson_note:
         findings.append(f"The lesson as written is not fully timed: {note}")
     return [*blocks, Bullets(findings + [_advice(largest, digits) for digits in (2, 6)])]
 
 
-def _growth(lesson: dict[Shape, Row], cells: list[Ranking]) -> list[str]:
-    solves = {_shape(cell): row["seconds"] for cell in cells if (row := _timed(cell, "inverse"))}
-    ours = {shape: cell["total"] for shape, cell in lesson.items()} or solves
+def _growth(lesson: dict[Shape, AsWritten], cells: list[Ranking]) -> list[str]:
+    solves = {_shape(cell): row.seconds for cell in cells if (row := _timed(cell, "inverse"))}
+    ours = {shape: cell.total for shape, cell in lesson.items()} or solves
     most = max((samples for samples, _ in ours), default=0)
     steps = [(a, b) for a, b in pairwise(sorted(ours)) if a[0] == b[0]]
     if not steps:
@@ -86,12 +101,12 @@ def _growth(lesson: dict[Shape, Row], cells: list[Ranking]) -> list[str]:
 def _wrong_cells(cells: list[Ranking]) -> str:
     found = []
     for cell in cells:
-        row = cell.row("inverse")
-        if row and row["status"] in (Status.WRONG, Status.FAILED):
-            quiet = f"it returns, with no error, a fit with R² {row['r2']:.3g}"
+        row = cell.named("inverse")
+        if row and row.status in (Status.WRONG, Status.FAILED):
+            quiet = f"it returns, with no error, a fit with R² {row.r2:.3g}" if row.r2 is not None else row.note
             found.append(
-                f"at {_name(_shape(cell))}, where X has rank {row['rank']:,.0f} of {cell.case.features + 1:,} columns: "
-                + (quiet if row["status"] == Status.WRONG else f"it fails ({row['note']})")
+                f"at {_name(_shape(cell))}, where X has rank {row.rank:,.0f} of {cell.case.features + 1:,} columns: "
+                + (quiet if row.status == Status.WRONG else f"it fails ({row.note})")
             )
     return (
         f"inverse is wrong {'; and '.join(found)}."
@@ -101,28 +116,29 @@ def _wrong_cells(cells: list[Ranking]) -> str:
 
 
 def _advice(cell: Ranking, digits: int) -> str:
-    ranked, sgd = Ranking(cell.source, cell.case, cell.rows, digits), cell.row("sgd")
+    ranked, sgd = Ranking(cell.source, cell.case, cell.results, digits), cell.named("sgd")
     opening = f"For {digits} digits at {_name(_shape(cell))}, the advice to move to SGD"
-    names = [f"{row['solver']} ({units.duration(row['seconds'])})" for row in ranked.winners]
-    fastest = "a tie of " * (len(names) > 1) + (joined(names) or "none")
-    if sgd is None or sgd["status"] == Status.SKIPPED or ranked.untimed:
+    names = [f"{row.name} ({units.duration(row.seconds)})" for row in ranked.leaders]
+    among: dict[Standing | None, str] = {Standing.TIED: "a tie of ", Standing.UNDECIDED: "undecided between "}
+    fastest = among.get(ranked.outcome, "") + (joined(names) or "none")
+    if sgd is None or sgd.status == Status.SKIPPED or ranked.untimed:
         return f"{opening} was not tested."
-    if not is_accurate(sgd, digits):
-        outcome = f"reaches {units.digits(sgd['digits'])} digits" if has_answer(sgd) else f"ends as {sgd['status']}"
+    if not sgd.is_accurate(digits):
+        outcome = f"reaches {units.digits(sgd.digits)} digits" if sgd.has_answer else f"ends as {sgd.status}"
         return f"{opening} does not hold: sgd {outcome}. The fastest that is accurate enough: {fastest}."
     inverse, against = _timed(cell, "inverse"), ""
     if inverse:
         word = (
             "beats"
-            if clearly_slower(inverse, sgd)
+            if gap(inverse, sgd).is_slower
             else "loses to"
-            if clearly_slower(sgd, inverse)
+            if gap(sgd, inverse).is_slower
             else "is within noise of"
         )
-        against = f", and {word} inverse ({units.duration(inverse['seconds'])})"
-    took = f"takes {units.duration(sgd['seconds'])} to stop, at {units.digits(sgd['digits'])} digits"
-    if sgd in ranked.winners:
-        verdict = "holds" if len(ranked.winners) == 1 else "is as good as any"
+        against = f", and {word} inverse ({units.duration(inverse.seconds)})"
+    took = f"takes {units.duration(sgd.seconds)} to stop, at {units.digits(sgd.digits)} digits"
+    if sgd in ranked.leaders:
+        verdict = {Standing.FASTEST: "holds", Standing.TIED: "is as good as any"}.get(ranked.standings[sgd], "may hold")
     else:
         verdict = "holds only against the lesson's own line" if "beats" in against else "is not borne out"
     return f"{opening} {verdict}: sgd {took}{against}. The fastest: {fastest}."
@@ -131,10 +147,10 @@ def _advice(cell: Ranking, digits: int) -> str:
 def study_tables(run: Run, cells: list[Ranking]) -> list[Block]:
     lesson, rows = _as_written(run), []
     for cell in cells:
-        ours, inverse, auto = lesson.get(_shape(cell), {}), _timed(cell, "inverse"), _timed(cell, "auto")
-        seconds = [PUBLISHED[_shape(cell)], ours.get("total"), ours.get("generate")]
-        seconds += [row and row["seconds"] for row in (inverse, auto)]
-        r2 = f"{ours['r2']:.4g}" if ours else units.MISSING
+        ours, inverse, auto = lesson.get(_shape(cell)), _timed(cell, "inverse"), _timed(cell, "auto")
+        seconds = [PUBLISHED[_shape(cell)], *((ours.total, ours.generate) if ours else (None, None))]
+        seconds += [row.seconds if row else None for row in (inverse, auto)]
+        r2 = f"{ours.r2:.4g}" if ours else units.MISSING
         rows.append([_name(_shape(cell)), *map(units.duration, seconds), r2])
     header = [
         "samples × features",
@@ -145,3 +161,8 @@ def study_tables(run: Run, cells: list[Ranking]) -> list[Block]:
         "auto alone",
     ]
     return [Heading("The lesson, side by side"), Table([*header, "R² as written"], rows, range(1, 7))]
+
+
+def opening(report: Report) -> list[Block]:
+    (run,), cells = report.runs, report.cases
+    return [*study_findings(run, cells), *filter(None, [largest_cells(cells, report.looks)]), *study_tables(run, cells)]

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from support import GOOD_SOLVER
 
@@ -170,6 +171,27 @@ def test_installed_code_is_no_comparison_of_trees_that_differ(cli, write, monkey
     assert cli(*gate, "--solvers=numpy", "--out=first").code == 3
     assert cli(*gate, "--solvers=wrapper.py:solve,steady.py:solve").code == 3
     assert "python/pack/__init__.py changed, but both sides ran its installed copy" in verdicts()["wrapper.py:solve"]
+
+
+def test_what_a_call_imports_from_the_other_tree_never_passes(cli, write, monkeypatch):
+    write("python/pack/__init__.py", GOOD_SOLVER)
+    write("late.py", "def solve(X, y):\n    import pack\n    return pack.solve(X, y)\n")
+    commit()
+    write("python/pack/__init__.py", SLOW_SOLVER)
+    monkeypatch.setenv("PYTHONPATH", str(Path("python").resolve()))
+    assert cli("gate", "--base=HEAD", "--solvers=late.py:solve", *CASE).code == 3
+    assert "from the new side's tree" in verdicts()["late.py:solve"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists a process's shared libraries")
+def test_a_shared_library_that_only_the_working_tree_has_never_passes(cli, write, monkeypatch):
+    write(".gitignore", "*.so\n")
+    write("mine.py", f"import ctypes\nctypes.CDLL('libown.so')\n{GOOD_SOLVER}")
+    commit()
+    shutil.copy(np.fft._pocketfft_umath.__file__, "libown.so")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path.cwd()))
+    assert cli("gate", "--base=HEAD", "--solvers=mine.py:solve", *CASE).code == 3
+    assert "libown.so, which is only on the new side" in verdicts()["mine.py:solve"]
 
 
 def test_a_renamed_solver_that_always_raises_fails(cli, write):

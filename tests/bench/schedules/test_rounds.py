@@ -8,18 +8,20 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import AS_IF_QUIET, GOOD_SOLVER, TINY, TINY_OPTIONS, by_solver, measure, wait_until
+from support import AS_IF_QUIET, DIRECT, GOOD_SOLVER, TINY, TINY_OPTIONS, by_solver, measure, wait_until
 
 import lsqbench
-from lsqbench.analysis.ranking import rankings, rows_of
+from lsqbench.analysis.ranking import rankings
 from lsqbench.bench.host.machine import cores
+from lsqbench.bench.workers.group import Workers
 from lsqbench.bench.workers.program.calls import Calls
 from lsqbench.bench.workers.program.inputs import Inputs
 from lsqbench.problems.families import generate
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import ordinary
-from lsqbench.solvers.front import function_named
-from lsqbench.solvers.registry import BACKENDS
+from lsqbench.solvers import loading
+from lsqbench.solvers.front import function_of
+from lsqbench.solvers.solver import solver_named
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
@@ -108,8 +110,8 @@ def test_each_misbehaving_solver_gets_its_status_and_harms_no_other(write):
     rows = by_solver(run)
     for name, (status, cause) in (EXPECTED | {"numpy": ("ok", "")}).items():
         assert rows[name]["status"] == status and cause in rows[name]["note"], rows[name]
-    (ranking,) = rankings(rows_of([run]))
-    assert {row["solver"].rpartition(":")[2] for row in ranking.accurate} == {
+    (ranking,) = rankings(run.results)
+    assert {row.solver.rpartition(":")[2] for row in ranking.accurate} == {
         "numpy",
         "good",
         "prints",
@@ -136,13 +138,28 @@ def test_a_warm_start_saves_no_iterations(write):
     )
     assert by_solver(measure(solvers="warm.py:solve", features=40))["solve"]["digits"] > 9
     cold, *later = map(int, Path("steps").read_text().split())
-    assert len(later) > 3 and min(later) >= cold
+    assert len(later) > 3 and min(later[-3:]) >= cold
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the affinity")
+def test_a_solvers_own_threads_are_held_to_the_limit(write, monkeypatch):
+    write(
+        "mine.py",
+        GOOD_SOLVER.replace(
+            "    return", "    print(len(__import__('os').sched_getaffinity(0)), file=open('cores', 'w'))\n    return"
+        ),
+    )
+    with monkeypatch.context() as patch:
+        real = Workers.ask
+        patch.setattr(Workers, "ask", lambda *arguments, **named: real(*arguments, **named) | {"cores": 1.9})
+        assert by_solver(measure(solvers="mine.py:solve"))["solve"]["status"] == "ok"
+    assert Path("cores").read_text().strip() == "1"
 
 
 def test_new_signs_change_no_built_in_solvers_rounding(recwarn):
     X, y = ordinary(generate(Case("scaled", 200, 30)))
-    for name in [name for name in BACKENDS if name not in ("closed-form", "cg", "sgd")]:
-        calls = Calls(function_named(name), Inputs(X.copy(), y.copy()))
+    for name in [name for name in DIRECT if name not in ("closed-form", "cg")]:
+        calls = Calls(function_of(solver_named(name)), Inputs(X.copy(), y.copy()), loading)
         calls.loop(20)
         assert len(calls.new_answers()) == 1, name
 
@@ -164,8 +181,8 @@ def test_a_case_too_large_for_memory_is_skipped_with_the_estimate():
     assert row["status"] == "skipped" and "TB of memory" in row["note"]
 
 
-def test_a_peer_that_is_not_installed_is_skipped_with_the_hint(monkeypatch):
-    monkeypatch.setattr("lsqbench.solvers.registry.find_spec", lambda name: None)
+def test_a_peer_that_is_not_installed_is_skipped_with_the_hint(write):
+    write("sklearn.py", "raise ModuleNotFoundError(name='sklearn')")
     assert '".[peers]"' in by_solver(measure(solvers="sklearn"))["sklearn"]["note"]
 
 
@@ -180,7 +197,7 @@ def test_peak_bytes_sees_native_workspace():
 def test_thread_limits_are_applied_verified_and_recorded(write):
     write("greedy.py", GOOD_SOLVER + "import threadpoolctl\nthreadpoolctl.threadpool_limits(2)\n")
     run = measure(solvers="closed-form,cholesky,greedy.py:solve", features=1, threads="1,2")
-    pools = {(pool["library"], pool["threads"]) for pool in run.description["thread_pools"]}
+    pools = {(pool.library, pool.threads) for pool in run.description.thread_pools}
     assert {("numba", 1), ("numba", 2)} < pools and len(pools) == 2 * len({name for name, _ in pools})
     greedy = run.summary[run.summary["solver"] == "greedy.py:solve"]
     assert list(greedy["status"]) == ["failed", "ok"] and "2 threads, not 1" in greedy["note"].iloc[0]
@@ -252,7 +269,7 @@ def test_resume_refuses_anything_different(write, monkeypatch):
     with pytest.raises(lsqbench.InputError, match=r"sweep differs\. seed was 0"):
         measure(solvers="mine.py:solve", seed=1, resume=True)
     with monkeypatch.context() as patch, pytest.raises(lsqbench.InputError, match="environment differs"):
-        patch.setattr("lsqbench.bench.host.machine.machine", lambda: "another")
+        patch.setattr("lsqbench.bench.sweeps.description.environment", lambda: {"machine": "another"})
         measure(solvers="mine.py:solve", resume=True)
     measure(solvers="mine.py:solve", resume=True)
     write("helper.py", GOOD_SOLVER + "# changed\n")

@@ -1,1 +1,1 @@
-"""Two versions of the code, measured side by side."""
+"""Two versions of the code as two environments, and the checks that they really differ."""

@@ -1,75 +1,30 @@
-"""Measuring on a dask.distributed cluster: one task a case, through the same runner as a local run."""
+"""A sweep on a dask.distributed cluster: one task a case."""
 
 import logging
-import math
-import os
 import time
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from lsqbench.bench.host.lock import machine_lock
-from lsqbench.bench.host.machine import usable_memory
-from lsqbench.bench.schedules.rounds import History, Progress, Record, Runner, Sink, blank_measurement
+from lsqbench.bench.environments.environment import Environment
+from lsqbench.bench.schedules.cluster_task import OtherVersion, SolverFiles, measure_case
+from lsqbench.bench.schedules.progress import Progress, Sink
+from lsqbench.bench.schedules.rounds import races_of
 from lsqbench.bench.sweeps.estimates import case_seconds
 from lsqbench.bench.sweeps.plan import Plan
-from lsqbench.bench.workers.process import Site
-from lsqbench.bench.workers.workspace import Workspace
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
-from lsqbench.records.measurement import Measurement, Status
+from lsqbench.records.grouping import grouped
+from lsqbench.records.measurement import Measurement, Status, Trial
 from lsqbench.records.privacy import without_paths
-from lsqbench.solvers.registry import BACKENDS, address_of
-from lsqbench.solvers.sources import is_installed, source_digest, source_of
+from lsqbench.solvers.sources import backends_digest
 
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 120
-_SAFE_SHARE = 0.75  # of a worker's memory limit
 _RESUME = "Finished cases are saved; --resume carries on."
-
-
-class _OtherVersion(Exception):
-    pass
-
-
-@dataclass
-class _Collected:
-    measurements: list[Measurement] = field(default_factory=list)
-    pools: list[dict[str, Any]] = field(default_factory=list)
-    taken: int = 0
-    disturbed: int = 0
-
-    def add(self, measurements: list[Measurement]) -> None:
-        self.measurements += measurements
-
-    def add_pools(self, pools: list[dict[str, Any]]) -> None:
-        self.pools += [pool for pool in pools if pool not in self.pools]
-
-    def add_samples(self, taken: int, disturbed: int) -> None:
-        self.taken, self.disturbed = self.taken + taken, self.disturbed + disturbed
-
-
-@dataclass(frozen=True)
-class _SolverFiles:
-    """A user's solver with the files that it imports from beside it."""
-
-    solver: str
-    files: dict[str, bytes]
-    entry: str | None  # its own file, where it is named by path
-
-    @classmethod
-    def of(cls, solver: str, located: str) -> "_SolverFiles":
-        (root, files), address = source_of(located), address_of(located)
-        entry = Path(address.location).resolve().relative_to(root).as_posix() if address.is_file else None
-        sent = [] if is_installed(root) and not entry else files
-        return cls(solver, {file.relative_to(root).as_posix(): file.read_bytes() for file in sent}, entry)
 
 
 @contextmanager
@@ -90,33 +45,20 @@ def connect(address: str) -> Iterator[Any]:
             client.close(timeout=_CONNECT_SECONDS)
 
 
-def measure_on(client: Any, plan: Plan, sink: Sink, history: History, progress: Progress) -> None:
+def measure_on(client: Any, plan: Plan, saved: list[Measurement], sink: Sink, progress: Progress) -> None:
     """A case's rows arrive together or not at all, so Dask can rerun a lost worker's case anywhere."""
-    sweep = plan.sweep
-    plan = plan.only([case for case in plan.cases if any(history[s, case].rounds_left(sweep) for s in sweep.solvers)])
-    sources = [_SolverFiles.of(solver, sweep.located(solver)) for solver in sweep.solvers if solver not in BACKENDS]
-    backends, costs = source_digest("auto"), {case: case_seconds(plan, case) for case in plan.cases}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        # As a task, not scattered: the scheduler can then send the data again when a worker is lost.
-        data = {name: client.submit(_unchanged, each, pure=False) for name, each in plan.datasets.items()}
-    pending = {
-        case: client.submit(
-            _measure_case, Plan(sweep, [case]), [history[solver, case] for solver in sweep.solvers],
-            data.get(case.problem), sources, backends, pure=False, priority=costs[case],
-        )
-        for case in plan.cases
-    }  # fmt: skip
-    last_worker_seen, seen = time.monotonic(), None
+    races = races_of(plan, [Environment(each.name) for each in plan.sweep.env] or [Environment()], saved)
+    plan = plan.only([case for case, race in races.items() if not race.is_finished()])
+    costs = {case: case_seconds(plan, case) for case in plan.cases}
+    pending = _submit(client, plan, saved, costs)
+    last_worker_seen, seen = time.monotonic(), next(iter(saved), None)
     lost: dict[Case, str] = {}
     while pending:
         for case in [case for case, future in pending.items() if future.status == "finished"]:
             with suppress(TimeoutError):  # its worker died just now, and the case will run again
-                collected = _ask(client, pending[case].result, timeout=_CONNECT_SECONDS)
-                sink.add(collected.measurements)
-                sink.add_pools(collected.pools)
-                sink.add_samples(collected.taken, collected.disturbed)
-                seen = next(iter(collected.measurements), seen)
+                for trial in _ask(client, pending[case].result, timeout=_CONNECT_SECONDS):
+                    sink(trial)
+                    seen = trial.measurements[0]
                 del pending[case]
         for case in [case for case, future in pending.items() if future.status == "error"]:
             lost[case] = _cause(_ask(client, pending.pop(case).exception))
@@ -129,18 +71,37 @@ def measure_on(client: Any, plan: Plan, sink: Sink, history: History, progress: 
         left = sum(costs[case] for case in pending) / sum(costs.values())
         progress(1 - left, f"cases left: {len(pending)}, workers: {workers}")
         time.sleep(0.5 if pending else 0)
-    where: dict[str, Any] = {"machine": seen.machine, "software": seen.software} if seen else {}
+    where = (seen.machine, seen.software.partition(";")[0]) if seen else ("", "")  # or they would be a source apart
     for case, cause in lost.items():
-        blanks = [blank_measurement(plan, solver, case, 0) for solver in sweep.solvers]
-        sink.add([replace(each, status=Status.SKIPPED, note=cause, **where) for each in blanks])
+        skip: dict[str, Any] = {"status": Status.SKIPPED, "note": cause}
+        names = [(each.solver.name, each.environment.name) for each in races[case].records]
+        sink(Trial([Measurement(solver, case, *where, environment=name, **skip) for solver, name in names]))
+
+
+def _submit(client: Any, plan: Plan, saved: list[Measurement], costs: dict[Case, float]) -> dict[Case, Any]:
+    sources = [SolverFiles.of(solver) for solver in {each.location: each for each in plan.sweep.solvers}.values()]
+    by_case = grouped(saved, lambda each: each.case)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # As a task, not scattered: the scheduler can then send the data again when a worker is lost.
+        data = {name: client.submit(_unchanged, each, pure=False) for name, each in plan.datasets.items()}
+    return {
+        case: client.submit(
+            measure_case, Plan(plan.sweep, [case]), by_case.get(case, []), data.get(case.problem), sources,
+            backends_digest(), pure=False, priority=costs[case],
+        )
+        for case in plan.cases
+    }  # fmt: skip
 
 
 def _cause(error: BaseException) -> str:
     """Why a case was lost. Only a fault that every case would meet ends the run."""
     from distributed import KilledWorker
 
-    if isinstance(error, _OtherVersion):
+    if isinstance(error, OtherVersion):
         raise InputError(f"a worker has another version of lsqbench; install the same one everywhere. {_RESUME}")
+    if isinstance(error, InputError):  # such as an environment that is not there
+        raise InputError(f"on a worker of the cluster, {error} {_RESUME}")
     if isinstance(error, KilledWorker):  # its own message holds the worker's address
         return "each Dask worker that tried this case died, as when memory runs out"
     return without_paths(f"the cluster could not measure it: {type(error).__name__}: {error}", Path.cwd())
@@ -163,41 +124,3 @@ def _ask(client: Any, request: Any, **arguments: Any) -> Any:
 
 def _unchanged(dataset: Dataset) -> Dataset:
     return dataset
-
-
-def _measure_case(
-    plan: Plan, records: list[Record], dataset: Dataset | None, sources: list[_SolverFiles], backends: str
-) -> _Collected:
-    if source_digest("auto") != backends:
-        raise _OtherVersion
-    # Dask sets this for its own sake; inherited, it would slow solvers that allocate.
-    os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
-    collected = _Collected()
-    history = defaultdict(Record, {(s, plan.cases[0]): r for s, r in zip(plan.sweep.solvers, records, strict=True)})
-    with machine_lock(), Workspace() as workspace:
-        sweep = replace(plan.sweep, max_memory=int(min(plan.sweep.max_memory or usable_memory(), _room_in_worker())))
-        plan = replace(plan, sweep=sweep, datasets={dataset.name: dataset} if dataset else {})
-        Runner(plan, collected, history, site=_unpack(sources, workspace)).run()
-    return collected
-
-
-def _room_in_worker() -> float:
-    """Dask pauses, and then kills, a worker that nears its memory limit."""
-    from distributed import get_worker
-
-    limit = get_worker().memory_manager.memory_limit
-    return max(1, _SAFE_SHARE * limit - psutil.Process().memory_info().rss) if limit else math.inf
-
-
-def _unpack(sources: list[_SolverFiles], workspace: Workspace) -> Site:
-    roots, entries = [], {}
-    for source in sources:
-        root = workspace.new_path()
-        for name, content in source.files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
-        if source.entry:
-            entries[source.solver] = root / source.entry
-        else:
-            roots.append(root)
-    return Site(workspace.scratch, tuple(roots), files=entries)

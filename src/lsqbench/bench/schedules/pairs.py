@@ -1,69 +1,64 @@
-"""The live gate: pairs of fresh processes, until every case has a verdict or the budget is spent."""
+"""Two environments side by side: pairs of fresh processes, until every case has a verdict or the budget is spent."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from math import log
 from random import Random
 from statistics import median
 
-from threadpoolctl import threadpool_limits
-
 from lsqbench.analysis.evidence import Evidence
-from lsqbench.analysis.ranking import grouped
 from lsqbench.analysis.sequential import FIRST_LOOK, SequentialTest
-from lsqbench.analysis.verdicts import (
-    Comparison,
-    Outcome,
-    Verdict,
-    compare,
-    memory_rose,
-    with_useless_additions_failing,
-)
-from lsqbench.bench.engine.sampling import Sample
-from lsqbench.bench.engine.turn import Turn
-from lsqbench.bench.gate.duel import TURN_SECONDS, alternate, log_ratios
-from lsqbench.bench.gate.imports import Survey
-from lsqbench.bench.gate.trees import Side, started
-from lsqbench.bench.host import machine
-from lsqbench.bench.schedules.rounds import Progress, Sink, blank_measurement, no_progress, obstacle
-from lsqbench.bench.sweeps import estimates
-from lsqbench.bench.sweeps.plan import Plan
+from lsqbench.analysis.verdicts import Comparison, Verdict, compare, memory_rose
+from lsqbench.bench.engine.engine import Engine, Round
+from lsqbench.bench.engine.sampling import InStep
+from lsqbench.bench.engine.turn import Task
+from lsqbench.bench.environments.environment import Contender, Environment
+from lsqbench.bench.schedules.progress import Progress, Sink, no_progress
 from lsqbench.bench.workers.group import Workers
-from lsqbench.bench.workers.process import Fault
-from lsqbench.bench.workers.workspace import Workspace
 from lsqbench.records.case import Case
-from lsqbench.records.measurement import Measurement, Status
-from lsqbench.records.units import count
+from lsqbench.records.grouping import grouped
+from lsqbench.records.measurement import Measurement, Status, Trial
+from lsqbench.solvers.solver import Solver
 
 DEFAULT_TOLERANCE = 0.1
-DEFAULT_SWEEP = {
-    "name": "gate",
-    "solvers": ("cholesky", "qr", "svd"),
-    "grid": [{"samples": (2000,), "features": (20, 100)}],
-}
+_TURN_SECONDS = 0.003
 _LEAST_PAIRS = 3  # measured whatever the budget
 _PAIRS_TO_PROVE_A_FAILURE = 6
 
-Key = tuple[str, Case]
+
+def log_ratios(base: list[float], new: list[float]) -> tuple[float, float]:
+    """Of the typical turn, and of all turns together."""
+    # Neighbouring turns share the machine's state, so drift and other work cancel in their ratio.
+    return median(log(after / before) for before, after in zip(base, new, strict=True)), log(sum(new) / sum(base))
 
 
-@dataclass
+@dataclass(eq=False)
 class _Contest:
     """One solver on one case: each side's measurements, and the test on their times."""
 
+    solver: Solver
+    case: Case
     test: SequentialTest
     measured: tuple[list[Measurement], list[Measurement]] = field(default_factory=lambda: ([], []))
     base_seconds: list[float] = field(default_factory=list)  # of the paired turns, disturbed or not
     pairs: int = 0
 
+    def add(self, base: Trial, new: Trial) -> None:
+        for own, trial in zip(self.measured, (base, new), strict=True):
+            own += trial.measurements
+        if turns := min(len(base.seconds), len(new.seconds)):  # one side may have failed part of the way
+            self.test.add(*log_ratios(base.seconds[:turns], new.seconds[:turns]))
+            self.base_seconds += base.seconds[:turns]
+        self.pairs += 1
+
     def comparison(self) -> Comparison:
-        base, new = (Evidence.of([each.flat() for each in side]) for side in self.measured)
+        base, new = map(Evidence.of, self.measured)
         base = replace(base, seconds=median(self.base_seconds)) if self.base_seconds else base
         comparison = compare(base, new, self.test.tolerance, self.test.result())
         if comparison.verdict is Verdict.INCONCLUSIVE:
-            return replace(
-                comparison, reason=f"{comparison.reason or 'too noisy to tell'}; raise --budget or --tolerance"
-            )
+            doubt = comparison.reason or "too noisy to tell"
+            return replace(comparison, reason=f"{doubt}; raise --budget or --tolerance")
         return comparison
 
     def is_settled(self) -> bool:
@@ -83,135 +78,57 @@ class _Contest:
 
 
 @dataclass
-class Gate:
-    plan: Plan
-    workspace: Workspace
-    sides: tuple[Side, Side]
-    survey: Survey
+class Pairs:
+    engine: Engine
+    environments: tuple[Environment, Environment]  # the base, and the new
     budget: float
     progress: Progress = no_progress
     sinks: tuple[Sink, ...] = ()  # one for each side
-    slowed: str | None = None  # for the self-check: the solver whose new side is slowed by its tolerance
-    _open: dict[Key, _Contest] = field(default_factory=dict)
-    _order: Random = field(default_factory=Random)
+    slowed: Solver | None = None  # for the self-check: its new side is slowed by its tolerance
+    after_first_calls: Callable[[Contender, Workers], None] | None = None
+    pairs: int = 0
 
-    def run(self) -> Outcome:
-        sweep, start = self.plan.sweep, time.monotonic()
-        self._memory = sweep.max_memory or machine.usable_memory()
-        keys = [(solver, case) for case in self.plan.cases for solver in sweep.solvers]
+    def run(self) -> list[Comparison]:
+        sweep, start = self.engine.plan.sweep, time.monotonic()
+        keys = [(solver, case) for case in self.engine.plan.cases for solver in sweep.solvers]
         first_look = max(_LEAST_PAIRS, sweep.repeats or FIRST_LOOK)
-        tolerances = {key: sweep.tolerance_for(*key, DEFAULT_TOLERANCE) for key in keys}
-        contests = {key: _Contest(SequentialTest(tolerances[key], len(keys), first_look)) for key in keys}
-        self._open = dict(contests)
-        pair, last = 0, 0.0
-        while self._open and (pair < _LEAST_PAIRS or time.monotonic() + last < start + self.budget):
+        contests = [
+            _Contest(*key, SequentialTest(sweep.tolerance_for(*key, DEFAULT_TOLERANCE), len(keys), first_look))
+            for key in keys
+        ]
+        undecided, last = contests, 0.0
+        while undecided and (self.pairs < _LEAST_PAIRS or time.monotonic() + last < start + self.budget):
             began = time.monotonic()
-            self.progress(min(1, (began - start) / self.budget), f"pair {pair + 1}, {len(self._open)} undecided")
-            for threads in sorted({case.threads for _, case in self._open}):
-                self._run_pair(pair, threads)
-            pair, last = pair + 1, time.monotonic() - began
-        effort = f"Measured in {count(pair, 'pair')} of processes, {time.monotonic() - start:.0f} s."
-        comparisons = [self._surveyed(contest.comparison()) for contest in contests.values()]
-        return Outcome(with_useless_additions_failing(comparisons), (*self.survey.remarks, effort))
+            self.progress(min(1, (began - start) / self.budget), f"pair {self.pairs + 1}, {len(undecided)} undecided")
+            for threads, own in grouped(undecided, lambda each: each.case.threads).items():
+                self._run_pair(threads, own)
+            self.pairs, last = self.pairs + 1, time.monotonic() - began
+            undecided = [each for each in undecided if not (each.is_settled() or self._is_spent(each))]
+        return [contest.comparison() for contest in contests]
 
-    def _run_pair(self, pair: int, threads: int) -> None:
-        by_case = grouped((key for key in self._open if key[1].threads == threads), lambda key: key[1])
-        needed = list(dict.fromkeys(solver for keys in by_case.values() for solver, _ in keys))
-        with started(self.workspace, self.sides, needed, threads, self.plan.sweep.timeout) as groups:
-            core = machine.quietest_core() if threads == 1 else None
-            for case, keys in by_case.items():
-                solvers = [solver for solver, _ in keys if not self._skips(solver, case)]
-                if solvers:
-                    self._run_case(groups, case, self._order.sample(solvers, len(solvers)), pair, core)
+    def _run_pair(self, threads: int, contests: list[_Contest]) -> None:
+        contenders = dict.fromkeys(each for contest in contests for each in self._sides(contest))
+        with self.engine.round(self.pairs, threads, contenders, pinned=threads == 1) as round_:
+            for own in grouped(contests, lambda each: each.case).values():
+                for contest in Random().sample(own, len(own)):
+                    self._measure(contest, round_)
 
-    def _skips(self, solver: str, case: Case) -> bool:
-        if reason := obstacle(solver, case, self._memory - estimates.input_bytes(case)):
-            for index in (0, 1):
-                self._save(index, [replace(self._blank(index, solver, case, 0), status=Status.SKIPPED, note=reason)])
-            del self._open[solver, case]
-        return bool(reason)
+    def _measure(self, contest: _Contest, round_: Round) -> None:
+        base, new = self._sides(contest)
+        task = Task(InStep(self.engine.plan.sweep.sample_seconds or _TURN_SECONDS), contest.doubts_memory)
+        slowdown = contest.test.tolerance * (contest.solver == self.slowed)
+        trials = round_.measure(contest.case, {base: task, new: replace(task, slowdown=slowdown)})
+        contest.add(trials[base], trials[new])
+        for sink, contender in zip(self.sinks, (base, new), strict=False):
+            sink(trials[contender])
+        if self.after_first_calls and contest.pairs == 1:
+            for contender in (base, new):
+                self.after_first_calls(contender, round_.workers)
 
-    def _run_case(self, groups: list[Workers], case: Case, solvers: list[str], pair: int, core: int | None) -> None:
-        problem = self.plan.problem(case)
-        files, memory = self.workspace.save(problem), self._memory - estimates.held_bytes(case)
-        with threadpool_limits(1):
-            for solver in solvers:
-                contest = self._open[solver, case]
-                turns = {
-                    index: Turn(workers, problem, files, self._blank(index, solver, case, pair), memory)
-                    for index, workers in enumerate(groups)
-                }
-                turns[1].slowdown = contest.test.tolerance * (solver == self.slowed)
-                if paired := self._duel(turns, contest.doubts_memory, core):
-                    contest.test.add(*log_ratios(paired))
-                contest.base_seconds += [base.seconds for base, _ in paired]
-                contest.pairs += 1
-                if contest.is_settled() or self._has_nothing_to_gain(solver, contest, paired):
-                    del self._open[solver, case]
-        for workers in groups:
-            workers.clear()
-        for file in files:
-            file.unlink()
+    def _sides(self, contest: _Contest) -> list[Contender]:
+        return [Contender(contest.solver, environment) for environment in self.environments]
 
-    def _has_nothing_to_gain(self, solver: str, contest: _Contest, paired: list[list[Sample]]) -> bool:
-        patience, call = self.plan.sweep.patience, max((each.seconds for turn in paired for each in turn), default=0)
-        out_of_patience = patience is not None and contest.pairs >= _LEAST_PAIRS and contest.pairs * call > patience
-        return out_of_patience or solver in self.survey.same_code
-
-    def _duel(self, turns: dict[int, Turn], memory: bool, core: int | None) -> list[list[Sample]]:
-        """The turns that both sides finished. Where one fails, the other is still measured."""
-        solver, current = turns[0].blank.solver, 0
-        samples: dict[int, list[Sample]] = {index: [] for index in turns}
-        paired: list[list[Sample]] = []
-
-        def timed(index: int, loops: int) -> Sample:
-            nonlocal current
-            current = index
-            sample = turns[index].time_loops(loops)
-            if core is None:  # or its threads would spin through the other side's turn
-                turns[index].workers.pause(solver)
-            return sample
-
-        while turns:
-            try:
-                for current in self._order.sample(list(turns), len(turns)):
-                    if fault := self.survey.loaded[current].faults.get(solver):
-                        raise fault
-                    turns[current].warm_up(memory)
-                    if core is None:
-                        turns[current].workers.pause(solver)
-                    else:  # cores differ in speed from moment to moment, so both sides use the same one
-                        turns[current].workers.pin(solver, core)
-                timers = [partial(timed, index) for index in turns]
-                for turn in alternate(timers, self._order, self.plan.sweep.sample_seconds or TURN_SECONDS):
-                    paired += [turn] * (len(turn) == 2)
-                    for index, sample in zip(turns, turn, strict=True):
-                        samples[index].append(sample)
-                for current in list(turns):
-                    pools = turns[current].workers.rest(solver)
-                    for sink in self.sinks[current : current + 1]:
-                        sink.add_pools(pools)
-                    self._save(current, turns.pop(current).measurements(samples[current]))
-            except Fault as fault:
-                failed = turns.pop(current)
-                self._save(current, [*failed.measurements(samples[current]), failed.failure(fault)])
-        return paired
-
-    def _blank(self, index: int, solver: str, case: Case, pair: int) -> Measurement:
-        loaded = self.survey.loaded[index]
-        return replace(
-            blank_measurement(self.plan, solver, case, pair), machine=loaded.machine, software=loaded.software
-        )
-
-    def _save(self, index: int, measurements: list[Measurement]) -> None:
-        self._open[measurements[0].solver, measurements[0].case].measured[index].extend(measurements)
-        if self.sinks:
-            self.sinks[index].add(measurements)
-
-    def _surveyed(self, comparison: Comparison) -> Comparison:
-        """Whatever was measured, the verdict cannot be better than what the two sides had loaded."""
-        unfair = self.survey.unfair.get(comparison.solver)
-        reason = unfair or self.survey.same_code.get(comparison.solver)
-        if not reason or (unfair and comparison.verdict is Verdict.REGRESSED):
-            return comparison
-        return replace(comparison, verdict=Verdict.INCOMPARABLE, reason=reason, timing=None, blocks_pass=bool(unfair))
+    def _is_spent(self, contest: _Contest) -> bool:
+        sweep, seconds = self.engine.plan.sweep, contest.pairs * median(contest.base_seconds or [0.0])
+        out_of_patience = sweep.patience is not None and contest.pairs >= _LEAST_PAIRS and seconds > sweep.patience
+        return out_of_patience or contest.pairs == sweep.max_rounds
