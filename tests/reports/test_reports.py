@@ -6,15 +6,14 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from support import CASE, PROJECT, TINY_OPTIONS, grid, saved, simulated, timed
+from support import CASE, DIRECT, PROJECT, TINY_OPTIONS, grid, saved, simulated, timed
 
 import lsqbench
-from lsqbench.analysis.ranking import rankings, rows_of
+from lsqbench.analysis.ranking import rankings
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
 from lsqbench.reports.plots.accuracy import pareto_front
 from lsqbench.reports.plots.style import Looks
-from lsqbench.solvers.registry import BACKENDS
 from lsqbench.study.findings import study_findings
 from lsqbench.study.published import PUBLISHED
 
@@ -36,7 +35,8 @@ def test_the_answer_comes_first(cli):
 
 
 def test_ties_and_cases_with_no_winner(cli):
-    assert "tie: qr, svd" in cli("report", saved("a", timed("qr", [1, 2, 3]), timed("svd", [2, 3, 4]))).out
+    assert "undecided: qr, svd" in cli("report", saved("a", timed("qr", [1, 2, 3]), timed("svd", [2, 3, 4]))).out
+    assert "tie: qr, svd" in cli("report", saved("c", timed("qr", [1, 2, 3] * 2), timed("svd", [1.01, 2, 3] * 2))).out
     rough = saved("b", timed("qr", [1], digits=2.0), timed("svd", [2], digits=5.96))
     assert "none; the most accurate is svd, with 5.9 digits" in cli("report", rough).out
 
@@ -108,13 +108,14 @@ def test_the_command_in_a_report_repeats_the_run(cli, write):
     assert cli("run", *TINY_OPTIONS, *options, "--solvers=numpy", "--out=a").code == 0
     command = re.search("^lsqbench (.*)", Path("a/report.md").read_text(encoding="utf-8"), re.MULTILINE)[1]
     assert cli(*shlex.split(command), "--out=b").code == 0
-    assert lsqbench.load("a").description["sweep"] == lsqbench.load("b").description["sweep"]
+    assert lsqbench.load("a").description.sweep == lsqbench.load("b").description.sweep
 
 
 def test_every_solver_has_its_own_colour_and_marker():
-    looks = Looks([{"solver": name, "source": ""} for name in [*BACKENDS, "mine", "yours"]])
+    names = [*DIRECT, "sgd", "mine", "yours"]
+    looks = Looks(simulated(*(timed(name, [1]) for name in names)).results)
     for key in ("color", "marker"):
-        assert len({looks.point(name)[key] for name in [*BACKENDS, "mine", "yours"]}) == 16
+        assert len({looks.point(name)[key] for name in names}) == len(names)
 
 
 def test_the_pareto_front():
@@ -123,7 +124,7 @@ def test_the_pareto_front():
         *(timed(name, [s], digits=d) for name, (s, d) in points.items()),
         timed("e", [0.1], status=Status.WRONG),
     )
-    assert [row["solver"] for row in pareto_front(rows_of([run]))] == ["a", "c"]
+    assert [row.solver for row in pareto_front(run.results)] == ["a", "c"]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,7 @@ def test_the_studys_findings_follow_its_measurements(sgd_seconds, power, phrases
         *(timed("inverse", [seconds**power] * 4, case) for case, seconds in cases.items()),
         *(timed("auto", [5] * 4, case) + timed("sgd", [sgd_seconds] * 4, case, digits=3.0) for case in cases),
     )
-    text = " ".join(study_findings(run, rankings(rows_of([run])))[-1].items)
+    text = " ".join(study_findings(run, rankings(run.results))[-1].items)
     assert [phrase for phrase in phrases if phrase not in text] == []
 
 

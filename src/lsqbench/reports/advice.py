@@ -12,14 +12,12 @@ def advice(found: Recommendation) -> list[Block]:
     where = f"{found.case.label(('problem', 'dtype', 'threads'))}, with at least {found.min_digits:g} digits"
     excluded = [Bullets([f"{solver}: {reason}" for solver, reason in found.excluded.items()])] * bool(found.excluded)
     if not found.candidates:
-        scored = [row for row in found.evidence if row["status"] == "ok" and units.known(row["digits"])]
-        best = max(scored, key=lambda row: row["digits"], default=None)
-        most = (
-            f" The most accurate seen is {best['solver']}, with {units.digits(best['digits'])} digits." if best else ""
-        )
+        scored = [row for row in found.evidence if row.status == "ok" and row.digits is not None]
+        best = max(scored, key=lambda row: row.digits or 0, default=None)
+        most = f" The most accurate seen is {best.name}, with {units.digits(best.digits)} digits." if best else ""
         return [Text(f"This run supports no recommendation for {where}.{most}", True), *excluded]
     first, rivals = found.candidates[0], [each.solver for each in found.rivals]
-    conditions = [row["condition"] for row in found.evidence if units.known(row["condition"])]
+    conditions = [row.condition for row in found.evidence if row.condition is not None]
     up_to = f" with condition numbers up to {max(conditions):.2g}" if conditions else ""
     rows = [
         [

@@ -1,19 +1,25 @@
 """The answer first: who is fastest, then each solver's time and digits, then what went wrong."""
 
 from collections import Counter
+from math import inf
 
-from lsqbench.analysis.ranking import Ranking, Row, grouped, has_answer, is_accurate, is_timed
-from lsqbench.analysis.statistics import clearly_slower
+from lsqbench.analysis.curves import points_of
+from lsqbench.analysis.gaps import gap
+from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
+from lsqbench.records.case import Case
+from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import Status
+from lsqbench.records.result import Result, Standing
 from lsqbench.reports.document import Block, Table, Text, capped, joined
 from lsqbench.reports.labels import Labels
 
 BASELINE = "numpy"
+_NOTABLE_PREPARING = 0.1  # of the solve
 
 
 def disturbance(rankings: list[Ranking]) -> list[Block]:
-    untimed = sum(any(has_answer(row) and not is_timed(row) for row in each.rows) for each in rankings)
+    untimed = sum(any(row.has_answer and not row.time for row in each.results) for each in rankings)
     cases = "this case" if len(rankings) == 1 else f"{untimed:,} of {len(rankings):,} cases"
     text = (
         f"Other work took the cores, so {cases} could not be timed cleanly. A disturbed time is never ranked. "
@@ -30,50 +36,55 @@ def lead(rankings: list[Ranking]) -> list[Block]:
 
 
 def _lead(rankings: list[Ranking]) -> str:
-    rows = [row for ranking in rankings for row in ranking.rows]
-    if not any(map(has_answer, rows)):
+    rows = [row for ranking in rankings for row in ranking.results]
+    if not any(row.has_answer for row in rows):
         return "No solver returned an answer."
-    if not any(units.known(row["digits"]) for row in rows):
+    if all(row.digits is None for row in rows):
         return "Accuracy is unknown here, so no solver is named the fastest."
-    needed = " or ".join(f"{d:g}" for d in sorted({r["min_digits"] for r in rows if units.known(r["min_digits"])}))
+    needed = " or ".join(f"{d:g}" for d in sorted({r.min_digits for r in rows if r.min_digits is not None}))
     if len(rankings) == 1:
         return f"Fastest with at least {needed} digits: {'; '.join(filter(None, _verdict(rankings[0])))}."
-    wins = Counter(s.winners[0]["solver"] for s in rankings if len(s.winners) == 1)
-    tied, untimed = sum(len(s.winners) > 1 for s in rankings), sum(bool(s.untimed) for s in rankings)
-    unsolved = len(rankings) - wins.total() - tied - untimed
+    wins = Counter(each.leaders[0].name for each in rankings if each.outcome is Standing.FASTEST)
+    outcomes = Counter(each.outcome for each in rankings if not each.untimed)
+    tied, undecided, untimed = outcomes[Standing.TIED], outcomes[Standing.UNDECIDED], len(rankings) - outcomes.total()
     parts = [f"{solver} wins {number:,}" for solver, number in wins.most_common(5)]
     parts += [f"{tied:,} {'is a tie' if tied == 1 else 'are ties'}"] * bool(tied)
-    parts += [f"no solver qualifies on {unsolved:,}"] * bool(unsolved)
+    parts += [f"{undecided:,} {'is' if undecided == 1 else 'are'} undecided"] * bool(undecided)
+    parts += [f"no solver qualifies on {outcomes[None]:,}"] * bool(outcomes[None])
     parts += [f"{untimed:,} not timed"] * bool(untimed)
     text = f"Of {len(rankings):,} cases, with at least {needed} digits needed: {'; '.join(parts)}."
-    solved = Counter(row["solver"] for row in rows if is_accurate(row))
+    solved = Counter(row.name for row in rows if row.is_accurate())
     if always := [solver for solver, number in solved.items() if number == len(rankings)]:
-        text += f" Accurate enough on every case: {joined(always)}."
+        text += f" Accurate enough on every case: {joined(always, most=8)}."
     return text
 
 
 def _verdict(ranking: Ranking) -> tuple[str, str, str]:
     """Who wins, in what time, and how that compares."""
     if ranking.untimed:
-        return "not known", "", f"no clean time for {joined([row['solver'] for row in ranking.untimed][:5])}"
-    if not ranking.winners:
+        return "not known", "", f"no clean time for {joined([row.name for row in ranking.untimed], most=5)}"
+    if not ranking.leaders:
         best = ranking.most_accurate
-        return (
-            "none",
-            "",
-            f"the most accurate is {best['solver']}, with {units.digits(best['digits'])} digits" if best else "",
-        )
-    first, names = ranking.winners[0], [row["solver"] for row in ranking.winners]
-    who = names[0] if len(names) == 1 else f"tie: {', '.join(names)}"
-    baseline, remark = ranking.row(BASELINE), ""
-    other = baseline if baseline and is_timed(baseline) and baseline is not first else None
-    other = other or next((row for row in ranking.accurate if row not in ranking.winners), None)
-    if other and clearly_slower(other, first):
-        remark = f"{units.times(other['seconds'] / first['seconds'])} as fast as {other['solver']}"
-    if baseline and has_answer(baseline) and not is_accurate(baseline):
+        return "none", "", f"the most accurate is {best.name}, with {units.digits(best.digits)} digits" if best else ""
+    first, names = ranking.leaders[0], ", ".join(row.name for row in ranking.leaders)
+    who = {Standing.TIED: "tie: ", Standing.UNDECIDED: "undecided: "}.get(
+        ranking.outcome or Standing.FASTEST, ""
+    ) + names
+    baseline = next((r for r in ranking.results if (r.solver, r.environment) == (BASELINE, first.environment)), None)
+    other = baseline if baseline and baseline.time and baseline is not first else None
+    other = other or next((row for row in ranking.accurate if row not in ranking.leaders), None)
+    remark = ""
+    if other and (behind := gap(other, first)).is_slower:
+        remark = f"{units.times(behind.ratio)} as fast as {other.name}"
+    if baseline and baseline.has_answer and not baseline.is_accurate():
         named = remark and other is baseline
-        remark = f"{remark}, which is not accurate enough" if named else f"{BASELINE} is not accurate enough"
-    return who, units.duration(first["seconds"]), remark
+        remark = f"{remark}, which is not accurate enough" if named else f"{baseline.name} is not accurate enough"
+    untimed_work = [
+        f"{row.name} first takes {units.duration(row.prepare_seconds)} to prepare"
+        for row in ranking.leaders
+        if (row.prepare_seconds or 0) > _NOTABLE_PREPARING * row.seconds
+    ]
+    return who, units.duration(first.seconds), "; ".join(filter(None, [remark, *untimed_work]))
 
 
 def winners(rankings: list[Ranking], labels: Labels, most: int) -> list[Block]:
@@ -88,8 +99,8 @@ def details(rankings: list[Ranking], labels: Labels, most: int, per_table: int) 
     blocks: list[Block] = []
     for start in range(0, min(most, len(rankings)), per_table):
         chunk = rankings[start : min(most, start + per_table)]
-        solvers = dict.fromkeys(row["solver"] for ranking in chunk for row in ranking.rows)
-        cells = [[solver, *(_cell(each.row(solver)) for each in chunk)] for solver in solvers]
+        solvers = dict.fromkeys(row.name for ranking in chunk for row in ranking.results)
+        cells = [[solver, *(_cell(each.named(solver)) for each in chunk)] for solver in solvers]
         blocks.append(Table(["solver", *map(labels.ranking, chunk)], cells, range(1, len(chunk) + 1)))
     rest = f" {len(rankings) - most:,} more cases are in summary.csv." * (len(rankings) > most)
     return blocks and [
@@ -98,40 +109,41 @@ def details(rankings: list[Ranking], labels: Labels, most: int, per_table: int) 
     ]
 
 
-def _cell(row: Row | None) -> str:
-    if row is None or row["status"] != Status.OK:
-        return row["status"] if row else ""
-    return f"{units.duration(row['seconds'])} {_digits(row):\u00a0>5}"
+def _cell(row: Result | None) -> str:
+    if row is None or row.status != Status.OK:
+        return row.status if row else ""
+    return f"{units.duration(row.seconds if row.time else None)} {_digits(row):\u00a0>5}"
 
 
-def _digits(row: Row) -> str:
-    return "!" * bool(row["digits"] < row["min_digits"]) + units.digits(row["digits"])
+def _digits(row: Result) -> str:
+    return "!" * (row.digits is not None and row.digits < (row.min_digits or 0)) + units.digits(row.digits)
 
 
 def _one_case(ranking: Ranking) -> Table:
-    def cells(row: Row) -> list[str]:
-        if not has_answer(row):
-            return [row["solver"], row["status"], *[""] * 5]
-        low, high = (units.duration(row[key]) for key in ("seconds_low", "seconds_high"))
-        interval = f"{low} – {high}" if row["rounds"] > 1 else "one round" if row["rounds"] else "disturbed"
-        r2 = f"{row['r2']:.8g}" if units.known(row["r2"]) else units.MISSING
-        figures = [units.duration(row["seconds"]), interval, _digits(row), r2, units.size(row["peak_bytes"])]
-        return [row["solver"], row["status"], *figures]
+    prepares = any(row.prepare_seconds is not None for row in ranking.results)
 
-    order = sorted(ranking.rows, key=lambda r: (not is_accurate(r), not is_timed(r), not has_answer(r), r["seconds"]))
-    return Table(
-        ["solver", "status", "time", "95% interval", "digits", "R²", "memory"],
-        list(map(cells, order)),
-        range(2, 7),
-    )
+    def cells(row: Result) -> list[str]:
+        if not row.has_answer:
+            return [row.name, row.status, *[""] * (5 + prepares)]
+        seconds, interval = units.MISSING, "disturbed"
+        if row.time:
+            seconds = units.duration(row.seconds)
+            interval = " – ".join(map(units.duration, row.time.interval)) if row.time.interval else "one round"
+        r2 = units.MISSING if row.r2 is None else f"{row.r2:.8g}"
+        figures = [seconds, interval, *[units.duration(row.prepare_seconds)] * prepares, _digits(row), r2]
+        return [row.name, ranking.standings.get(row, row.status), *figures, units.size(row.peak_bytes)]
+
+    order = sorted(ranking.results, key=lambda r: (not r.is_accurate(), not r.has_answer, r.seconds if r.time else inf))
+    header = ["solver", "status", "time", "95% interval", *["to prepare"] * prepares, "digits", "R²", "memory"]
+    return Table(header, list(map(cells, order)), range(2, len(header)))
 
 
 def certified(rankings: list[Ranking], labels: Labels) -> list[Block]:
-    chosen = [each for each in rankings if any(units.known(row["certified_digits"]) for row in each.rows)][:30]
+    chosen = [each for each in rankings if any(row.certified_digits is not None for row in each.results)][:30]
     lines = []
-    for solver in dict.fromkeys(row["solver"] for ranking in chosen for row in ranking.rows):
-        rows = [each.row(solver) for each in chosen]
-        values = [row["certified_digits"] if row and units.known(row["certified_digits"]) else None for row in rows]
+    for solver in dict.fromkeys(row.name for ranking in chosen for row in ranking.results):
+        rows = [each.named(solver) for each in chosen]
+        values = [row.certified_digits if row and row.certified_digits is not None else None for row in rows]
         mean = sum(value or 0 for value in values) / len(values)
         lines.append([solver, *(units.MISSING if each is None else f"{each:.1f}" for each in [*values, mean])])
     unique = len({each.case.problem for each in chosen}) == len(chosen)
@@ -140,12 +152,24 @@ def certified(rankings: list[Ranking], labels: Labels) -> list[Block]:
     return [Table(["solver", *names, "mean"], lines, range(1, len(chosen) + 2)), note] if chosen else []
 
 
-def troubles(rows: list[Row], labels: Labels, most: int, named: int) -> list[Block]:
+def _without_early_points(rows: list[Result]) -> list[Result]:
+    """A curve starts far from the answer by design. That is no trouble, where it gets there."""
+    points = points_of(row.solver for row in rows)
+
+    def curve(row: Result) -> tuple[str, str, Case] | None:
+        return (points[row.solver].curve, row.environment, row.case) if row.solver in points else None
+
+    arrived = {curve(row) for row in rows if row.status is Status.OK} - {None}
+    return [row for row in rows if not (row.status is Status.WRONG and curve(row) in arrived)]
+
+
+def troubles(rows: list[Result], labels: Labels, most: int, named: int) -> list[Block]:
     """Every row that is not `ok`, or whose digits could not be counted, with its cause and `named` of its cases."""
-    troubled = [r for r in rows if r["status"] != Status.OK or (r["note"] and not units.known(r["digits"]))]
+    rows = _without_early_points(rows)
+    troubled = [r for r in rows if r.status != Status.OK or (r.note and r.digits is None)]
     lines = []
-    for (solver, status, note), same in grouped(troubled, lambda r: (r["solver"], r["status"], r["note"])).items():
-        where = "; ".join(labels.case(row["case"], row["source"]) for row in same[:named])
+    for (solver, status, note), same in grouped(troubled, lambda r: (r.name, r.status, r.note)).items():
+        where = "; ".join(labels.case(row.case, row.source) for row in same[:named])
         where += f" and {len(same) - named:,} more" * (len(same) > named)
         lines.append([solver, status if status != Status.OK else "unscored", where, note])
     lines.sort(key=lambda line: (line[1] == Status.SKIPPED, line[0]))

@@ -65,5 +65,7 @@ def spread_over(items: Sequence[T], most: int) -> list[T]:
     return [items[round(index * (len(items) - 1) / (most - 1))] for index in range(most)]
 
 
-def joined(words: Sequence[str]) -> str:
+def joined(words: Sequence[str], most: int | None = None) -> str:
+    if most and len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -3,21 +3,24 @@
 from itertools import islice
 
 from lsqbench.analysis.crossovers import crossovers
-from lsqbench.analysis.ranking import Ranking, Row, grouped, kind_of
-from lsqbench.analysis.scaling import LEAST_SHAPES, THEORY, TIME_TERMS, CostModel, Points, Range, exponents
+from lsqbench.analysis.ranking import Ranking
+from lsqbench.analysis.scaling import LEAST_SHAPES, TIME_TERMS, CostModel, Points, Range, exponents
 from lsqbench.records import units
+from lsqbench.records.grouping import grouped
+from lsqbench.records.result import Result
 from lsqbench.reports.document import Block, Bullets, Table, Text
 from lsqbench.reports.labels import Labels
+from lsqbench.solvers.registry import BACKENDS, facts_of
 
 _MOST_KINDS, _MOST_CROSSOVERS = 6, 15
 
 
-def models(rows: list[Row], labels: Labels) -> list[Block]:
-    kinds = grouped(rows, lambda row: (kind_of(row["case"]), row["source"]))
-    kinds = {key: members for key, members in kinds.items() if len({row["case"] for row in members}) > 1}
+def models(rows: list[Result], labels: Labels) -> list[Block]:
+    kinds = grouped(rows, lambda row: (row.case.kind, row.source))
+    kinds = {key: members for key, members in kinds.items() if len({row.case for row in members}) > 1}
     blocks: list[Block] = []
     for key, members in islice(kinds.items(), _MOST_KINDS):
-        by_solver = grouped(members, lambda row: row["solver"])
+        by_solver = grouped(members, lambda row: row.name)
         growth = [line for solver, own in by_solver.items() if (line := _exponents(solver, own))]
         costs = [line for solver, own in by_solver.items() if (line := _cost(solver, own))]
         blocks.append(Text(labels.kind(*key), strong=True))
@@ -41,11 +44,12 @@ def models(rows: list[Row], labels: Labels) -> list[Block]:
     return blocks + [Text(f"{len(kinds) - _MOST_KINDS} more kinds of case are left out.")] * (len(kinds) > _MOST_KINDS)
 
 
-def _exponents(solver: str, rows: list[Row]) -> list[str]:
+def _exponents(solver: str, rows: list[Result]) -> list[str]:
     time = Points.of_time(rows)
     fits = [exponents(time), exponents(Points.of_memory(rows))]
     cells = [_plus_minus(fit.get(axis)) for fit in fits for axis in ("samples", "features")]
-    theory = ", ".join(map(str, THEORY.get(solver, ())))
+    base = rows[0].solver.partition("[")[0]
+    theory = ", ".join(map(str, facts_of(base).theory if base in BACKENDS else ()))
     bounds = f"{units.count(int(time.bound.sum()), 'time-out')}: growth may be steeper" * bool(time.bound.any())
     return [solver, *cells, theory, bounds] if fits[0] else []
 
@@ -54,7 +58,7 @@ def _plus_minus(found: Range | None) -> str:
     return f"{found.value:z.2f} ± {found.high - found.value:.2f}" if found else units.MISSING
 
 
-def _cost(solver: str, rows: list[Row]) -> list[str]:
+def _cost(solver: str, rows: list[Result]) -> list[str]:
     if not (model := CostModel.fit(Points.of_time(rows), TIME_TERMS)):
         return []
     return [

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from lsqbench.analysis.ranking import Ranking, Row
+from lsqbench.analysis.curves import Point
+from lsqbench.analysis.ranking import Ranking
 from lsqbench.records.case import Case, varying
+from lsqbench.records.result import Result
 
 
 @dataclass(frozen=True)
@@ -11,8 +13,8 @@ class Labels:
     shown: tuple[str, ...]
 
     @classmethod
-    def of(cls, rows: list[Row]) -> "Labels":
-        return cls(varying(list({row["case"] for row in rows})))
+    def of(cls, rows: list[Result]) -> "Labels":
+        return cls(varying(list({row.case for row in rows})))
 
     def case(self, case: Case, source: str = "") -> str:
         shown = self.shown if case.problem != "regression" else tuple(set(self.shown) - {"problem"})
@@ -25,3 +27,10 @@ class Labels:
         """The label without the shape."""
         details = replace(case, samples=1, features=1).label(self.shown).partition("1 × 1")[2]
         return case.problem + details + f" [{source}]" * bool(source)
+
+
+def family(result: Result, points: dict[str, Point]) -> str:
+    """The contender's name, or that of the curve that it lies on."""
+    return (
+        result.name.replace(result.solver, points[result.solver].curve, 1) if result.solver in points else result.name
+    )

@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from lsqbench.analysis.verdicts import Comparison, Outcome, Verdict
 from lsqbench.records.case import varying
+from lsqbench.records.text import one_line
 from lsqbench.reports.gate_report import headline, interval
-from lsqbench.results.csv_files import one_line
 
 
 def write_junit(path: Path, outcome: Outcome) -> None:

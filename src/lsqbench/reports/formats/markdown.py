@@ -1,8 +1,8 @@
 import re
 from collections.abc import Iterable
 
+from lsqbench.records.text import one_line
 from lsqbench.reports.document import Block, Bullets, Code, Heading, Picture, Table, Text
-from lsqbench.results.csv_files import one_line
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|$&~#!@]|:(?=//|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
 

@@ -5,8 +5,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as Literal
 
+from lsqbench.records.text import one_line
 from lsqbench.reports.document import Block, Bullets, Code, Heading, Table, Text
-from lsqbench.results.csv_files import one_line
 
 _PIPED_WIDTH = 120
 _COLOURS = {

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import chain, cycle
 from typing import Any
 
 import matplotlib.style
@@ -15,21 +15,24 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from lsqbench.analysis.ranking import Row
+from lsqbench.analysis.curves import points_of
+from lsqbench.records.grouping import grouped
+from lsqbench.records.result import Result
 from lsqbench.reports.document import Picture, spread_over
+from lsqbench.reports.labels import family
 
 Look = dict[str, Any]  # keyword arguments for a line or a marker
 
 MOST_PANELS = 6
 # Colours from Okabe and Ito's and Paul Tol's palettes. No two solvers share a marker, so colour is never needed.
-_BUILT_IN = {
+_BUILT_IN: dict[str, tuple[str, Any]] = {
     "auto": ("#D55E00", "*"), "cholesky": ("#0072B2", "o"), "qr": ("#009E73", "s"), "svd": ("#CC79A7", "D"),
     "closed-form": ("#E69F00", "P"), "cg": ("#56B4E9", "v"), "sgd": ("#999933", "X"), "inverse": ("#882255", "^"),
     "pinv": ("#332288", "<"), "pinv-normal": ("#44AA99", ">"), "numpy": ("#000000", "p"), "scipy": ("#777777", "h"),
-    "sklearn": ("#AA4499", "d"), "statsmodels": ("#8C510A", (4, 1, 0)),
+    "sklearn": ("#AA4499", "d"), "statsmodels": ("#8C510A", (4, 1, 0)), "numpy-normal": ("#A50F15", "H"),
 }  # fmt: skip
-_SPARE_COLOURS = ("#EE3377", "#117733", "#6699CC", "#997700", "#663333")
-_SPARE_MARKERS = ((6, 1, 0), (5, 1, 180), (8, 1, 0), (4, 1, 45), (7, 1, 0), "8", "H")
+_SPARE_COLOURS = ("#EE3377", "#117733", "#6699CC", "#997700", "#663333", "#EE7733", "#225555")
+_SPARE_MARKERS: tuple[Any, ...] = ((6, 1, 0), (5, 1, 180), (8, 1, 0), (4, 1, 45), (7, 1, 0), "8")
 _LINES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 4)))
 _SETTINGS = {
     "text.parse_math": False, "font.size": 9, "axes.titlesize": 9.5, "axes.grid": True, "grid.color": "#e6e6e6",
@@ -38,17 +41,28 @@ _SETTINGS = {
 
 
 class Looks:
-    def __init__(self, rows: list[Row]) -> None:
-        present = {row["solver"] for row in rows}
-        spare = zip(cycle(_SPARE_COLOURS), cycle(_SPARE_MARKERS))
-        self._solvers = _BUILT_IN | dict(zip(sorted(present - _BUILT_IN.keys()), spare, strict=False))
-        self._sources = dict(zip(dict.fromkeys(row["source"] for row in rows), cycle(_LINES), strict=False))
+    """A solver keeps its colour in every environment and with any parameters. A curve has one marker."""
+
+    def __init__(self, rows: list[Result]) -> None:
+        self.points = points_of(row.solver for row in rows)
+        self._families = {row.name: family(row, self.points) for row in rows}
+        bases = {self._families[row.name]: row.solver.partition("[")[0] for row in rows}
+        spare_colours, spare_markers = cycle(_SPARE_COLOURS), cycle(_SPARE_MARKERS)
+        self._looks: dict[str, tuple[str, Any]] = {}
+        for base, own in sorted(grouped(bases, bases.__getitem__).items()):
+            colour, marker = _BUILT_IN.get(base) or (next(spare_colours), next(spare_markers))
+            markers = chain([marker], cycle(each for each in "os^Dv<>P" if each != marker))
+            self._looks |= {name: (colour, each) for name, each in zip(own, markers, strict=False)}
+        self._sources = dict(zip(dict.fromkeys(row.source for row in rows), cycle(_LINES), strict=False))
+
+    def family(self, solver: str) -> str:
+        return self._families[solver]
 
     def colour(self, solver: str) -> str:
-        return self._solvers[solver][0]
+        return self._looks[self.family(solver)][0]
 
     def point(self, solver: str, filled: bool = True) -> Look:
-        colour, marker = self._solvers[solver]
+        colour, marker = self._looks[self.family(solver)]
         size = 10 if marker == "*" or isinstance(marker, tuple) else 8 if marker in ("P", "X") else 6
         return {
             "color": colour,
@@ -60,10 +74,10 @@ class Looks:
     def line(self, solver: str, source: str) -> Look:
         return {"color": self.colour(solver), "linestyle": self._sources[source], "linewidth": 1.2}
 
-    def legend(self, rows: Iterable[Row]) -> dict[str, Look]:
-        seen = {(row["solver"], row["source"]) for row in rows}
-        solvers, sources = {solver for solver, _ in seen}, {source for _, source in seen}
-        entries = {name: self.point(name) | {"linestyle": ""} for name in self._solvers if name in solvers}
+    def legend(self, rows: Iterable[Result], with_sources: bool = True) -> dict[str, Look]:
+        seen = sorted({(row.name, row.source) for row in rows})
+        sources = {source for _, source in seen if with_sources}
+        entries = {self.family(name): self.point(name) | {"linestyle": ""} for name, _ in seen}
         lines = {name: {"color": "#444", "linestyle": line} for name, line in self._sources.items() if name in sources}
         return entries | (lines if len(self._sources) > 1 else {})
 

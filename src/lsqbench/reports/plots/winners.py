@@ -4,8 +4,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
-from lsqbench.analysis.ranking import Ranking, grouped, kind_of
+from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
+from lsqbench.records.grouping import grouped
+from lsqbench.records.result import Standing
 from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
 from lsqbench.reports.plots.style import MOST_PANELS, Looks, sheet, short, whole
@@ -14,7 +16,7 @@ _MOST_CELLS_A_SIDE = 8
 
 
 def winner_map(rankings: list[Ranking], looks: Looks, labels: Labels) -> Picture | None:
-    panels = grouped(rankings, lambda each: (kind_of(each.case), each.source))
+    panels = grouped(rankings, lambda each: (each.case.kind, each.source))
     panels = {key: members for key, members in panels.items() if len(members) > 1}
     shown = spread_over(list(panels), MOST_PANELS)
     if not shown:
@@ -24,7 +26,7 @@ def winner_map(rankings: list[Ranking], looks: Looks, labels: Labels) -> Picture
     with sheet([labels.kind(*key) for key in shown], height=0.9 + 0.85 * tall, widest=2 if wide < 5 else 1) as figure:
         for axes, key in zip(figure.axes, shown, strict=True):
             _draw(axes, panels[key], looks)
-        caption = "The fastest solver that is accurate enough. Grey cells are ties: noise cannot tell them apart."
+        caption = "The fastest solver that is accurate enough. Grey cells have no single winner."
         thinned = " The grid is thinned to fit." * (max(map(max, sizes)) > _MOST_CELLS_A_SIDE)
         return figure.picture("winners", caption + thinned, len(panels) - len(shown))
 
@@ -38,18 +40,21 @@ def _draw(axes: Axes, rankings: list[Ranking], looks: Looks) -> None:
         if ranking.case.samples not in samples or ranking.case.features not in features:
             continue
         x, y = features.index(ranking.case.features), samples.index(ranking.case.samples)
-        names = [short(row["solver"], 22 if len(features) < 5 else 12) for row in ranking.winners]
+        names = [short(row.name, 22 if len(features) < 5 else 12) for row in ranking.leaders]
         if len(names) == 1:
-            solver = ranking.winners[0]["solver"]
+            solver = ranking.leaders[0].name
             fill, lines = (
                 to_rgba(looks.colour(solver), 0.25),
-                ["", *names, units.duration(ranking.winners[0]["seconds"])],
+                ["", *names, units.duration(ranking.leaders[0].seconds)],
             )
             axes.plot(x, y + 0.26, **looks.point(solver))
         elif names:
             fill, lines = (
                 to_rgba("#e3e3e3"),
-                ["tie:", *(names if len(names) < 4 else [*names[:2], f"+{len(names) - 2} more"])],
+                [
+                    "tie:" if ranking.outcome is Standing.TIED else "undecided:",
+                    *(names if len(names) < 4 else [*names[:2], f"+{len(names) - 2} more"]),
+                ],
             )
         else:
             fill, lines = (
