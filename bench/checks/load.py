@@ -33,7 +33,7 @@ def main(folder, runs):
     quiet = defaultdict(list)
     for threads in sorted({1, os.cpu_count() - 1, os.cpu_count()} - {0}):
         sweeps = [quick_sweep(folder, f"--threads={threads}")[0] for _ in range(3)]
-        shares = [each.description["disturbed_samples"] / each.description["samples"] for each in sweeps]
+        shares = [each.description.disturbed_samples / each.description.samples for each in sweeps]
         print(f"quiet, {threads} threads: retaken {', '.join(f'{share:.1%}' for share in shares)}", flush=True)
         for case, seconds in (item for each in sweeps for item in times(each).items()):
             quiet[case].append(seconds)

@@ -15,11 +15,13 @@ import numpy as np
 import lsqbench
 from lsqbench.bench.workers.program.calls import Calls
 from lsqbench.bench.workers.program.inputs import Inputs
+from lsqbench.solvers import loading
 from lsqbench.solvers.cholesky import solve
 
 SHAPES = [(200, 5), (2000, 20), (10_000, 100), (10_000, 1000), (20_000, 2400)]
 BARE_LOOP = """
 import sys, time, numpy as np
+from lsqbench.solvers import loading
 from lsqbench.solvers.cholesky import solve
 X = np.random.default_rng(0).standard_normal((int(sys.argv[1]), int(sys.argv[2]) + 1))
 y, calls = X.sum(axis=1), 0
@@ -34,9 +36,9 @@ print((time.perf_counter() - start) / calls)
 
 def in_turns(samples, features, seconds):
     X = np.random.default_rng(0).standard_normal((samples, features + 1))
-    calls, loops, ratios = Calls(solve, Inputs(X, X.sum(axis=1))), int(0.02 / seconds) + 1, []
+    calls, loops, ratios = Calls(solve, Inputs(X, X.sum(axis=1)), loading), int(0.02 / seconds) + 1, []
     for _ in range(min(50, int(5 / seconds))):
-        calls.prepare()
+        calls.renew()
         ratios.append(calls.loop(loops) * loops / timeit.timeit(lambda: solve(*calls.inputs.arguments), number=loops))
     return median(ratios)
 

@@ -1,23 +1,32 @@
 """`lsqbench.run` and `lsqbench.load`: measuring, saving and reporting, put together."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from lsqbench.bench.engine.engine import Engine
 from lsqbench.bench.engine.preflight import require_solvers
+from lsqbench.bench.environments.environment import Environment
 from lsqbench.bench.host.machine import quota_cores
 from lsqbench.bench.schedules import cluster
-from lsqbench.bench.schedules.rounds import Progress, Runner, history_of, no_progress
+from lsqbench.bench.schedules.progress import Progress, no_progress
+from lsqbench.bench.schedules.rounds import Rounds, races_of
 from lsqbench.bench.sweeps.description import describe, saved_threads
 from lsqbench.bench.sweeps.plan import Plan
 from lsqbench.bench.sweeps.shards import parse_shard, shard_of
 from lsqbench.bench.sweeps.sweep import make_sweep
-from lsqbench.reports.run_report import write_run_report
+from lsqbench.bench.workers.workspace import Workspace
+from lsqbench.records.run import Description
+from lsqbench.records.text import one_line
+from lsqbench.reports.run_report import Report
+from lsqbench.results.destination import Destination
 from lsqbench.results.loading import load_run
 from lsqbench.results.run import Run
-from lsqbench.results.store import Destination, open_store
+from lsqbench.results.store import open_store
+from lsqbench.study import findings
 from lsqbench.tables.remarks import warn
 
 Location = str | PathLike[str]
@@ -33,13 +42,16 @@ def run(
     scheduler: str | None = None,
     **options: Any,
 ) -> Run:
-    """Run a sweep, save it and write its report. The options are those of `lsqbench run`."""
+    """Run a sweep, save it and write its report. The options are those of `lsqbench run`.
+
+    `data` may also be a data frame, an array or the pair (X, y), and `target` and `weights` may be values.
+    """
     job = Job.of(Path(sweep) if sweep else None, options, Path(out) if out else None, name, resume, shard, scheduler)
     for dataset in job.plan.datasets.values():
         warn(dataset.remarks[1:])
     with job.destination.claimed() as destination:
         result = job.measure(destination.results)
-    write_run_report([result], destination.reports)
+    report_on([result]).write(destination.reports)
     return result
 
 
@@ -48,13 +60,19 @@ def load(path: Location) -> Run:
     return load_run(Path(path))
 
 
+def report_on(runs: list[Run]) -> Report:
+    report = Report(runs)
+    report.opening = findings.opening(report) if findings.is_study(runs) else []
+    return report
+
+
 @dataclass(frozen=True)
 class Job:
     """A checked request for a run. Nothing is written or timed until `measure`."""
 
     plan: Plan
     destination: Destination
-    description: dict[str, Any]
+    description: Description
     resume: bool
     scheduler: str | None
 
@@ -79,23 +97,34 @@ class Job:
         plan = Plan.of(sweep, threads, remote=scheduler is not None)
         description = describe(plan)
         if part:
-            plan, description["sweep"]["shard"] = shard_of(plan, *part), part
+            plan, description.sweep["shard"] = shard_of(plan, *part), part
         if scheduler is not None:  # this machine times nothing; each row describes the one that did
-            description["environment"] = {
-                "machine": "a cluster",
-                "lsqbench": description["environment"].get("lsqbench"),
-            }
+            description.environment = {"machine": "a cluster", "lsqbench": description.environment.get("lsqbench")}
         return cls(plan, destination, description, resume, scheduler)
 
+    @cached_property
+    def environments(self) -> list[Environment]:
+        """Those of this machine. Any that must be built are, with their progress on standard error."""
+        recipes = () if self.scheduler else self.plan.sweep.env
+        return [each.environment(lambda line: print(one_line(line), file=sys.stderr)) for each in recipes] or [
+            Environment()
+        ]
+
     def measure(self, folder: Path, progress: Progress = no_progress) -> Run:
-        require_solvers(self.plan.sweep)
-        with (
-            nullcontext() if self.scheduler is None else cluster.connect(self.scheduler) as client,
-            open_store(folder, self.description, self.resume) as store,
-        ):
-            history = history_of(store.read().measurements)
-            if client is None:
-                Runner(self.plan, store, history, progress).run()
+        plan, environments = self.plan, self.environments
+        with Workspace() as workspace:
+            engine = Engine(plan, workspace)
+            with engine.round(0, 1, []) as check:
+                if not (self.scheduler and plan.sweep.env):  # those environments are on other machines
+                    require_solvers(plan.sweep.solvers, environments, check.workers)
+                libraries = {
+                    each.name: engine.libraries.summary(each, check.workers) for each in environments if each.name
+                }
+            description = replace(self.description, environments=libraries)
+            if self.scheduler is None:
+                with open_store(folder, description, self.resume) as store:
+                    Rounds(engine, races_of(plan, environments, store.read().records), store.add, progress).run()
             else:
-                cluster.measure_on(client, self.plan, store, history, progress)
+                with cluster.connect(self.scheduler) as client, open_store(folder, description, self.resume) as store:
+                    cluster.measure_on(client, plan, store.read().records, store.add, progress)
         return store.read()

@@ -3,9 +3,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import GOOD_SOLVER, TINY_OPTIONS, by_solver, grid, measure, saved
+from support import GOOD_SOLVER, INSTALLED, TINY_OPTIONS, by_solver, grid, measure, saved
 
-from lsqbench.solvers.registry import BACKENDS
+from lsqbench.solvers.registry import BACKENDS, facts_of
 
 HEAVY = "[name for name in ('numba', 'scipy', 'pandas', 'matplotlib') if name in sys.modules]"
 
@@ -17,10 +17,10 @@ def test_help_imports_nothing_heavy():
 
 
 def test_every_backend_runs_in_a_worker_that_has_no_pandas_or_matplotlib(write):
-    loads = "".join(f"import lsqbench.solvers.{each.module}\n" for each in BACKENDS.values() if not each.requires)
+    loads = "".join(f"import {module}\n" for name, module in BACKENDS.items() if not facts_of(name).requires)
     write("spy.py", f"{loads}import sys\nassert {HEAVY} == ['numba', 'scipy']\n{GOOD_SOLVER}")
-    rows = by_solver(measure(solvers=[*BACKENDS, "spy.py:solve"], features=1))
-    assert {row["status"] for row in rows.values()} == {"ok"} and len(rows) == 15
+    rows = by_solver(measure(solvers=[*INSTALLED, "spy.py:solve"], features=1))
+    assert {row["status"] for row in rows.values()} == {"ok"} and len(rows) == len(INSTALLED) + 1
     assert "Cholesky" in rows["auto"]["note"]
 
 
@@ -66,8 +66,8 @@ def test_a_bug_exits_70_without_a_traceback(cli, monkeypatch):
     assert done.code == 70 and "ZeroDivisionError" in done.err and "Traceback" not in done.err
 
 
-def test_solvers_lists_every_backend(cli):
-    assert set(BACKENDS) <= set(cli("solvers").out.split())
+def test_solvers_lists_every_backend_and_parameter(cli):
+    assert {*BACKENDS, "epochs", "driver", "cutoff"} <= set(cli("solvers").out.split())
 
 
 def test_a_dry_run_measures_and_writes_nothing(cli):

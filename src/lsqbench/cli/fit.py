@@ -11,22 +11,14 @@ from typer import Argument, Option
 
 from lsqbench.cli.exits import Exit
 from lsqbench.cli.options import TABLE, Out, takes
+from lsqbench.fitting.settings import MODEL
 from lsqbench.records.errors import InputError
 
 if TYPE_CHECKING:
     from lsqbench.fitting.model import Model
 
-_MODEL = "Model", {
-    "ridge": ("λ|auto", "Penalise λ·‖β‖², intercept aside; auto chooses λ by cross-validation."),
-    "folds": ("K", "For --ridge auto. Default 5."),
-    "seed": ("N", "For the folds. Default 0."),
-    "scale": ("std|range", "Centre and scale the features; coefficients keep the original units."),
-    "local": ("BANDWIDTH", "Give each predicted row its own fit, with Gaussian weights by distance."),
-    "max_memory": ("SIZE", "Refuse a file that needs more. Default: 85% of what is free."),
-}  # fmt: skip
 
-
-@takes(_MODEL, TABLE)
+@takes(("Model", MODEL), TABLE)
 def fit(
     file: Annotated[Path, Argument(help="A table, .npy, .npz or NIST StRD file.", show_default=False)],
     solver: Annotated[str, Option(help="Any backend, or path/to/file.py:function.")] = "auto",
@@ -41,7 +33,7 @@ def fit(
     from lsqbench.fitting.fit import fit_quietly
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.terminal import show, terminal
-    from lsqbench.results.store import Destination
+    from lsqbench.results.destination import Destination
 
     if options["local"] and not (predict or plot):
         raise InputError("--local changes only predictions; give --predict FILE or --plot too.")

@@ -31,7 +31,6 @@ def gate(
 ) -> Exit:
     """Measure two versions side by side. Exit 0: passed; 1: regressed; 3: no verdict."""
     from lsqbench.bench.gate import session
-    from lsqbench.bench.schedules.pairs import DEFAULT_SWEEP
     from lsqbench.bench.sweeps.plan import Plan
     from lsqbench.bench.sweeps.sweep import make_sweep
     from lsqbench.cli.progress import progress
@@ -39,7 +38,7 @@ def gate(
     from lsqbench.reports.formats.page import write_page
     from lsqbench.reports.formats.terminal import show
     from lsqbench.reports.gate_report import self_check_summary
-    from lsqbench.results.store import Destination
+    from lsqbench.results.destination import Destination
 
     if base is not None and not base.strip():
         raise InputError("--base is empty; is a variable in the command unset?")
@@ -49,7 +48,7 @@ def gate(
         raise InputError("--self-check gates one tree against itself, so it takes no --base or --base-python.")
     if trials and not self_check:
         raise InputError("--trials is for --self-check; a gate's pairs are set by --repeats and --budget.")
-    plan = Plan.of(make_sweep(sweep, options | {"tolerance": tolerance}, DEFAULT_SWEEP), default_threads=1)
+    plan = Plan.of(make_sweep(sweep, options | {"tolerance": tolerance}, session.DEFAULT_SWEEP), default_threads=1)
     show(map(Text, plan.remarks))
     if self_check:
         with progress() as update:
@@ -76,10 +75,11 @@ def compare(
 ) -> Exit:
     """Give the gate's verdicts for two saved runs, with nothing rerun."""
     from lsqbench.analysis.compare import compare_runs
-    from lsqbench.bench.sweeps import settings
+    from lsqbench.bench.sweeps.sweep_file import PARSERS
+    from lsqbench.records.parsing import parsed
     from lsqbench.results.loading import load_run
 
-    asked = settings.parsed({"tolerance": tolerance, "min_digits": min_digits}, settings.SETTINGS, "--")
+    asked = parsed({"tolerance": tolerance, "min_digits": min_digits}, PARSERS, "--")
     before, after = load_run(base), load_run(new)
     outcome = compare_runs(before, after, any_machine=any_machine, **asked)
     title = f"lsqbench compare: {after.name} against {before.name}"

@@ -8,9 +8,9 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
+from lsqbench.records.text import one_line
 from lsqbench.records.units import wait
 from lsqbench.reports.formats.terminal import terminal
-from lsqbench.results.csv_files import one_line
 from lsqbench.results.run import MEASUREMENTS
 
 _SECONDS_BETWEEN = {True: 0.2, False: 5.0}  # updates, on a terminal and elsewhere

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from lsqbench.bench.sweeps.settings import RUN
 from lsqbench.cli.exits import Exit
 from lsqbench.cli.options import Out
+from lsqbench.records.parsing import count, number, parsed
 
 if TYPE_CHECKING:
     from lsqbench.results.run import Run
@@ -31,11 +33,12 @@ def report(runs: Annotated[list[Path], Argument(help=_RUN_HELP, show_default=Fal
 
 
 def present(runs: list["Run"], folder: Path) -> None:
+    from lsqbench.api import report_on
     from lsqbench.reports.formats.terminal import show, terminal
-    from lsqbench.reports.run_report import overview, write_run_report
 
-    page, console = write_run_report(runs, folder), terminal()
-    show(overview(runs, console.width), console)
+    report, console = report_on(runs), terminal()
+    page = report.write(folder)
+    show(report.overview(console.width), console)
     print(f"\nReport:  {page}")
 
 
@@ -52,17 +55,18 @@ def recommend(
 ) -> Exit:
     """Name the fastest solver that is accurate enough at a size, with predicted time and memory."""
     from lsqbench.analysis import recommendation
-    from lsqbench.bench.sweeps import settings
     from lsqbench.reports.advice import advice
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.terminal import show
     from lsqbench.results.loading import load_run
 
-    parsers = {"samples": settings.count, "features": settings.count, "cond": settings.number(1)}
+    parsers = {"samples": count, "features": count, "cond": number(1), "min_digits": RUN["min_digits"].parse}
     given = {"samples": samples, "features": features, "cond": cond, "min_digits": min_digits}
-    asked = settings.parsed(given, settings.RUN_SETTINGS | parsers, "--")
+    asked = parsed(given, parsers, "--")
     loaded = load_run(run)
-    found = recommendation.recommend(loaded, **asked, problem=problem, dtype=dtype, threads=threads, machine=machine)
+    found = recommendation.recommend(
+        loaded.name, loaded.results, **asked, problem=problem, dtype=dtype, threads=threads, machine=machine
+    )
     show([*map(Text, loaded.gaps), *advice(found)])
     return Exit.DONE if found.candidates else Exit.NO_VERDICT
 
@@ -78,7 +82,7 @@ def export(run: SavedRun, format: Annotated[str, Option(help="The only one so fa
     loaded = load_run(run)
     content = as_json(loaded)
     print(json.dumps(content, indent=2))
-    left_out = len(loaded.summary) - len(content["benchmarks"])
+    left_out = len(loaded.results) - len(content["benchmarks"])
     for remark in [
         *loaded.gaps,
         *[f"Rows left out because they are not ok, or not timed: {left_out}."] * bool(left_out),

@@ -9,8 +9,8 @@ from lsqbench.cli.options import SWEEP, TABLE, Name, Out, Resume, SweepFile, tak
 
 if TYPE_CHECKING:
     from lsqbench.bench.sweeps.plan import Plan
+    from lsqbench.results.destination import Destination
     from lsqbench.results.run import Run
-    from lsqbench.results.store import Destination
 
 
 @takes(SWEEP, TABLE)
@@ -21,6 +21,9 @@ def run(
     resume: Resume = False,
     strict: Annotated[bool, Option("--strict", help="Exit 1 if any row is neither ok nor skipped.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List the cases with estimated time and memory.")] = False,
+    env: Annotated[
+        list[str] | None, Option(metavar="NAME=PYTHON", help="Run every solver under this interpreter. Repeatable.")
+    ] = None,
     shard: Annotated[str | None, Option(metavar="I/N", help="Run the Ith of N even parts.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     **options: Any,
@@ -31,11 +34,12 @@ def run(
     from lsqbench.reports.document import Text
     from lsqbench.reports.formats.terminal import show
 
-    job = Job.of(sweep, options, out, name, resume, shard, scheduler)
+    job = Job.of(sweep, options | {"env": env or None}, out, name, resume, shard, scheduler)
     show(map(Text, job.plan.remarks))
     if dry_run:
         _show_estimates(job.plan)
         return Exit.DONE
+    _ = job.environments  # built now, before the progress bar
     with job.destination.claimed() as destination, progress(destination.results) as update:
         result = job.measure(destination.results, update)
     code = _conclude(result, destination)
@@ -59,7 +63,7 @@ def study(
     from lsqbench.bench.sweeps.plan import Plan
     from lsqbench.cli.progress import progress
     from lsqbench.records import units
-    from lsqbench.results.store import Destination
+    from lsqbench.results.destination import Destination
     from lsqbench.study.measuring import Study, study_sweep
 
     sweep = study_sweep(quick, timeout, max_memory)
@@ -78,13 +82,13 @@ def study(
 
 
 def _conclude(result: "Run", destination: "Destination") -> Exit:
-    from lsqbench.analysis.ranking import is_timed, rankings, rows_of
+    from lsqbench.analysis.ranking import rankings
     from lsqbench.cli.report import present
     from lsqbench.results.run import SUMMARY
 
     present([result], destination.reports)
     print(f"Results: {destination.results / SUMMARY}")
-    timed = any(any(map(is_timed, each.rows)) and not each.untimed for each in rankings(rows_of([result])))
+    timed = any(any(row.time for row in each.results) and not each.untimed for each in rankings(result.results))
     return Exit.DONE if timed else Exit.NO_VERDICT
 
 
