@@ -202,3 +202,32 @@ def test_nist_models_follow_their_headers(data):
 def test_a_truncated_nist_file_is_refused(data):
     with pytest.raises(InputError, match=r"damaged.*16 rows"):
         read(b"\n".join((data / "nist" / "Longley.dat").read_bytes().splitlines()[:70]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,2019,2020\na,1,5\nb,2,3\nc,3,6\nd,7,4\n",
+        "id,2020,2010,2000\n1,1,5,2\n2,2,3,8\n3,3,6,1\n",
+        "0,1\n0.25,1.5\n-3.0,2.75\n1e-05,4.0\n",
+    ],
+)
+def test_numbers_that_could_be_names_need_the_header_option(text):
+    with pytest.raises(InputError, match="--header 1 or --header 0"):
+        read(text, target="2")
+    assert len(read(text, target="2", header=1).y) == text.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1\n1,3\n2,4\n",
+        "0,1\n1,2.7\n2,7.4\n",
+        "0.0,1.0\n0.5,1.6\n1.5,4.5\n",
+        "1,2\n1.5,2.5\n2.5,4.5\n",
+        "a,2019,2020\nb,2001,2007\nc,1995,2011\n",
+        "2019,2020\n2020,2500\n2021,3100\n",
+    ],
+)
+def test_a_first_row_like_the_others_is_data(text):
+    assert len(read(text, target="2").y) == 3

@@ -1,10 +1,12 @@
 """The delimiter, decimal mark and header of a text table, judged from its first lines."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from lsqbench.records.errors import InputError
 from lsqbench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, is_number
@@ -12,6 +14,7 @@ from lsqbench.tables.options import TableOptions
 
 SPACES = " "
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACES}  # by precedence
+_YEAR = re.compile(r"(18|19|20)[0-9]{2}|2100")
 
 
 @dataclass(frozen=True)
@@ -162,14 +165,44 @@ def _header(name: str, reading: _Reading, line: int | None) -> Row | None:
     if candidates:
         return candidates[0]
     doubtful = [row for row in above if _is_title(row) and not row.is_comment]
-    counting = [[str(number) for number in range(start, start + width)] for start in (0, 1)]
-    if doubtful or (width > 2 and first.cells in counting) or first.cells == ["", *counting[0][:-1]]:
+    if doubtful or _counts_columns(first, reading, width) or _names_years(first, reading):
         line = (doubtful or [first])[-1].line
         raise InputError(
             f"{name}: line {line} could be the column names, or the table could have none. "
             f"Say which with --header {line} or --header 0."
         )
     return None
+
+
+def _counts_columns(first: Row, reading: _Reading, width: int) -> bool:
+    """As pandas names the columns of an array."""
+    counting = [[str(number) for number in range(start, start + width)] for start in (0, 1)]
+    if (width > 2 and first.cells in counting) or first.cells == ["", *counting[0][:-1]]:
+        return True
+    # 0,1 is also a likely observation, unless the numbers below are written differently.
+    columns = _numbers_below(first, reading)
+    return [top for top, _ in columns] == counting[0][: max(2, len(columns))] and all(
+        2 * sum(cell.lstrip("+-−").isdecimal() for cell in below) < len(below) for _, below in columns
+    )
+
+
+def _names_years(first: Row, reading: _Reading) -> bool:
+    """Years in order, above columns that hold something else."""
+    columns = _numbers_below(first, reading)
+    years = [int(top) for top, below in columns if _YEAR.fullmatch(top) and not all(map(_YEAR.fullmatch, below))]
+    steps = [later - earlier for earlier, later in pairwise(years)]
+    in_order = all(0 < step <= 25 for step in steps) or all(-25 <= step < 0 for step in steps)
+    return len(years) == len(columns) > 1 and in_order
+
+
+def _numbers_below(first: Row, reading: _Reading) -> list[tuple[str, list[str]]]:
+    """Each number of the row, with those below it."""
+    rest = [row for row in reading.body if row.line > first.line]
+    return [
+        (first.cell(index), [row.cell(index) for row in rest if is_number(row.cell(index))])
+        for index in reading.numeric
+        if is_number(first.cell(index))
+    ]
 
 
 def _without_prose(candidates: list[Row], above: list[Row]) -> list[Row]:
