@@ -1,8 +1,10 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import lsqbench
 from lsqbench import InputError
 from lsqbench.tables.arrays import table_of_arrays
 from lsqbench.tables.datasets import read_table
@@ -11,6 +13,9 @@ from lsqbench.tables.totals import refuse_totals
 
 ROWS = "a,1,5\nb,2,3\nc,3,6\nd,4,4\n"
 TABLE = "name,x,y\n" + ROWS
+HEADER = "shop,price,units\n"
+SHOPS = "a,5.25,812\nb,6.10,655\nc,7.45,431\nd,8.30,298\ne,6.85,540\n"
+GROUPS = "name,x,y\na,11,52\nb,23,31\nc,37,64\n{}d,42,45\ne,58,39\nf,66,57\nSubtotal,166,141\nAll,237,288\n"
 
 
 def read(text):
@@ -43,6 +48,13 @@ def is_refused(matrix):
         ("x,y,ratio\n1,5,5\n2,3,1.5\n3,6,2\n4,4,1\n10,18,1.8\n", 6),
         ("x,y\n1.25,-50.5\n2.31,31.2\n3.77,64.9\n4.02,-14.4\n11.35,31.3\n", 6),
         ("x,y\n101.25,50.55\n22.31,31.21\n37.77,64.93\n43.02,14.48\n204,161\n", 6),
+        (HEADER + SHOPS + "Total,6.79,2736\nCount,5,5\n", 7),
+        (HEADER + SHOPS + "Count,5,5\nTotal,6.79,2736\n", 8),
+        (HEADER + SHOPS + "Total 2024,6.79,2736\n", 7),
+        (HEADER + SHOPS + "Gesamt,6.79,2736\n", 7),
+        (HEADER + "Total 2024,6.79,2736\n" + SHOPS, 2),
+        (GROUPS.format("Subtotal,71,147\n"), 5),
+        (GROUPS.format(""), 8),
     ],
 )
 def test_totals_are_refused_with_their_line(text, line):
@@ -68,6 +80,8 @@ def test_totals_taken_before_rounding(rows, decimals):
         [[1, 2, 3, 4, 10], [2, 4, 6, 8, 20]],
         [[1, 2, 3, 4, 10], [2.1, 3.9, 6.2, 7.9, 20.2]],
         [[1, 2, 3, 4, 10], [5, 3, 6, 4, 19]],
+        [[0, 10, 20, 30, 60], [0.001, 0.101, 0.198, 0.303, 0.603]],
+        [[79.3, 220.7, 150, 150, 100, 200, 150], [15, 15, 7.93, 22.07, 20, 10, 15]],
         [[1, 2, 3, 6], [5, 3, 6, 14]],
         [[1, 1, 2, 4, 8, 16, 32], [3, 4, 7, 14, 28, 56, 112]],
         [2.0 ** np.arange(30), 3 * 2.0 ** np.arange(30) + 1],
@@ -84,3 +98,40 @@ def test_small_random_tables_are_not_refused():
     for shape in [(5, 2), (6, 3), (12, 2), (40, 8)] * 25:
         for table in (random.poisson(1, shape), random.integers(-9, 10, shape), random.normal(size=shape).round(1)):
             assert not is_refused(table)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "quality,x,y\nGood,1,5\nPoor,2,3\nBest,3,6\nFair,7,1\nAverage,4,4\n",
+        "quality,x,y\nPoor,1,10\nFair,2,20\nAverage,3,30\nGood,4,40\n",
+        HEADER + SHOPS + "Total,7.10,602\n",
+        HEADER + SHOPS + "All,9.10,602\n",
+    ],
+)
+def test_a_label_alone_refuses_nothing(text):
+    read(text)
+
+
+def test_the_second_row_is_a_way_out():
+    with pytest.raises(InputError, match="make it the second row"):
+        read(TABLE + "Total,10,18\n")
+    read(TABLE.replace("b,", "Total,10,18\nb,"))
+
+
+@pytest.mark.parametrize("groups", ["aabbccdd", "aaaabbcd"])
+def test_the_margin_of_a_pivot_table_is_refused(groups):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(0, 9, (8, 2)), columns=["x", "y"])
+    pivot = frame.assign(group=list(groups)).pivot_table(index="group", margins=True)
+    for data, target in ((pivot, "y"), (pivot.x, pivot.y)):
+        with pytest.raises(InputError, match=r"row 5.*totals"):
+            lsqbench.fit(data, target)
+    with pytest.raises(InputError, match=r"line 6.*totals"):
+        read(pivot.to_csv())
+
+
+@pytest.mark.parametrize("noise", [0.001, 0.003, 0.01])
+def test_calibration_lines_are_not_refused(noise):
+    x = np.array([0, 10, 20, 30, 60])
+    for errors in np.random.default_rng(0).normal(0, noise, (100, 5)):
+        assert not is_refused(np.column_stack([x, (x / 100 + errors).round(3)]))

@@ -30,7 +30,8 @@ def dataset_in_memory(data: Any, options: TableOptions, target: Any = None, weig
     weight_columns = _beside(table, "the weights", "weights", parts.get("the weights"), options)
     if len(weight_columns) > 1:
         raise InputError("the weights must be one number for each row.")
-    refuse_totals(replace(table, columns=table.columns + target_columns))
+    labels = (data.index.to_flat_index().to_series(),) if isinstance(data, pd.Series) else table.labels
+    refuse_totals(replace(table, columns=table.columns + target_columns, labels=labels))
     if is_frame:  # an array is the features and nothing else
         table = _without_copies(table, options, target, target_columns, Kind.TARGET)
         table = _without_copies(table, options, weights, weight_columns, Kind.WEIGHTS)

@@ -10,19 +10,21 @@ from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.errors import InputError
 from lsqbench.tables.table import Kind, Table, as_matrix
 
-_LABEL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
-_FEWEST_ROWS = 4
-_END_ROWS, _MOST_COLUMNS = 500, 30  # only these are searched, so a large table costs one sum a column
+_TOTAL = re.compile(r"\b((sub|grand)?totals?|sums?|average|avg|mean|count|all|overall)\b", re.IGNORECASE)
+_MARGIN = re.compile(r"^\W*(all|overall)\W*$", re.IGNORECASE)
+_FEWEST_ROWS = 4  # to add up, where no label says that they do
+_END_ROWS, _MOST_COLUMNS = 500, 30  # only these are searched, so a large table costs little
+_MOST_LABELS = 10  # that are tried as subtotals
 _NOISE = 1e-12  # of a floating-point sum, relative
 
 # Odds against a coincidence.
 _CONVINCING = 1000
-_NO_LABEL = 100  # the row lacks a label that all the others have
+_LABEL = 100  # the row's label suggests totals, or it lacks one that the others have
 _OUTLYING = 10  # a sum of terms of one sign lies beyond them all
 
 
 def refuse_totals(table: Table) -> None:
-    """A row that sums the rows above it, a first row that sums the rest, or a last row labelled a total or a mean."""
+    """A row that holds the sums or means of other rows. A label is evidence, but never enough."""
     columns = [each for each in table.columns if each.kind is Kind.NUMBERS and not each.flaw][:_MOST_COLUMNS]
     if not columns:
         return
@@ -31,83 +33,115 @@ def refuse_totals(table: Table) -> None:
     cells = as_matrix(columns, rows)
     filled = ~np.isnan(cells).all(axis=1)  # a note below the table is no row of it
     rows, cells = rows[filled], cells[filled]
-    if not len(rows):
+    if len(rows) < 3:
         return
-    for labels in table.labels:
-        label = labels.iloc[rows[-1]]
-        if isinstance(label, str) and _LABEL.fullmatch(label.strip()) and labels.eq(label).sum() == 1:
-            raise InputError(f'{table.name}, {table.place(rows[-1])}: "{label}" marks a row of totals; remove it.')
     with np.errstate(all="ignore"):
-        between = np.array([np.nansum(each.values[_END_ROWS:-_END_ROWS], dtype=float) for each in columns])
-        for row in _rows_of_sums(table, rows, cells, between):
+        # The sum and the count of each column above each row, and above the end.
+        edges = np.r_[rows, length]
+        sums = np.transpose([np.r_[0, np.nancumsum(each.values, dtype=float)][edges] for each in columns])
+        counts = np.transpose([np.r_[0, np.cumsum(~np.isnan(each.values))][edges] for each in columns])
+        for index in _summaries(table, rows, cells, sums, counts):
             raise InputError(
-                f"{table.name}, {table.place(row)} holds the totals of the rows {'above' if row > rows[0] else 'below'}"
-                "; remove it. If it is an observation, make it the second row."
+                f"{table.name}, {table.place(rows[index])} holds the totals or means of other rows; remove it. "
+                "If it is an observation, make it the second row."
             )
 
 
-def _rows_of_sums(table: Table, rows: Vector, cells: Matrix, between: Vector) -> Iterator[int]:
-    """`cells` are those of `rows`, from both ends of the table; `between` sums the others."""
-    if len(rows) <= _FEWEST_ROWS:
-        return
-    terms = np.nan_to_num(cells)
-    sums = terms.cumsum(axis=0) - terms + np.outer(rows >= _END_ROWS, between)
-    sums[0] = terms[1:].sum(axis=0) + between
-    counts = np.r_[rows[-1], rows[1:]][:, None]
-    places = _last_places(terms)
-    noise = _NOISE * (np.abs(terms).sum(axis=0) + np.abs(between))
+def _summaries(table: Table, rows: Vector, cells: Matrix, sums: Matrix, counts: Matrix) -> Iterator[int]:
+    named = _labelled(table, rows, _TOTAL)
+    blanks = [each.iloc[rows].isna().to_numpy() for each in table.labels]
+    at, starts, stops = _spans(named).T
+    total, count, stated = sums[stops] - sums[starts], counts[stops] - counts[starts], cells[at]
+    places = _last_places(np.nan_to_num(cells))
+    finest, noise = places.min(axis=0), _NOISE * (np.nansum(np.abs(cells), axis=0) + np.abs(sums[-1]))
     # The total may be rounded, and its terms may have been rounded after it was taken.
-    slack = places / 2 + 0.75 * np.sqrt(counts) * places.min(axis=0) + noise
-    misses = np.abs(cells - sums)
-    exact = misses <= noise
-    close = (exact | (misses <= slack) & (10 * slack < np.abs(cells))) & (np.abs(cells) > noise)
-    close[1:_FEWEST_ROWS] = False
-    for index in np.flatnonzero(close.any(axis=1)).tolist():
-        others = np.r_[:index] if index else np.r_[1 : len(rows)]
-        agree = np.flatnonzero(close[index])
-        agree = agree[np.argsort(~exact[index, agree], kind="stable")]
-        claims = int(np.count_nonzero(terms[index]))
-        windows = np.where(exact[index], places.min(axis=0) * (len(agree) < claims), 2 * slack[index])
-        odds = list(_odds_of_columns(terms[np.ix_(others, agree)], cells[index, agree], windows[agree]))
+    slack = places[at] / 2 + 0.75 * np.sqrt(count) * finest + noise
+    exact = np.abs(stated - total) <= noise
+    is_sum = exact | (np.abs(stated - total) <= slack) & (10 * slack < np.abs(stated))
+    is_mean = ~is_sum & (np.abs(stated - total / count) <= places[at] / 2 + noise / count)
+    is_mean &= (named[at] | (at == 0) | (at >= len(rows) - 3))[:, None]  # inner rows often lie near the mean
+    windows = np.where(exact, finest, np.where(is_sum, 2 * slack, places[at])) + noise
+    claimed = np.abs(stated) > noise
+    agree = (is_sum | is_mean) & claimed
+    for span in np.flatnonzero(agree.any(axis=1)):
+        index, others = int(at[span]), slice(starts[span], stops[span])
+        terms, claims = cells[others], int(claimed[span].sum())
+        whole = np.count_nonzero(~named[others]) == np.count_nonzero(~named) - (not named[index])
+        if whole and named[index] and agree[span].sum() == claims:
+            yield index
+        order = sorted(np.flatnonzero(agree[span]), key=lambda column: not exact[span, column])
+        odds = list(_odds_of_columns(terms[:, order], stated[span, order], windows[span, order], is_sum[span, order]))
         needed = _CONVINCING * math.comb(claims, len(odds))
-        needed *= 3 * index if 0 < index < len(rows) - 1 else 1  # inner rows are many, and each is a new chance
-        if odds and any(_lacks_label(each.iloc[rows].isna().to_numpy(), index, others) for each in table.labels):
-            odds.append(_NO_LABEL)
+        needed *= 1 if whole else 3 * len(terms)  # parts of a table are many, and each is a new chance
+        marked = named[index] or any(blank[index] and not blank[others].any() for blank in blanks)
+        if marked and (len(odds) > 1 or is_sum[span].any()):  # ordinary rows often hit one mean
+            odds.append(_LABEL)
         if len(odds) > 1 and math.prod(odds) >= needed:  # one column alone can follow a pattern of its own
-            yield int(rows[index])
+            yield index
+    # A pivot table's margin weighs the rows by counts that it does not show, so it can lie anywhere among them.
+    outside = (cells[-1] < np.fmin.reduce(cells[:-1])) | (cells[-1] > np.fmax.reduce(cells[:-1]))
+    if _labelled(table, rows, _MARGIN)[-1] and not outside.any():
+        yield len(rows) - 1
 
 
-def _lacks_label(blank: Vector, index: int, others: Vector) -> bool:
-    return bool(blank[index] and not blank[others].any())
+def _labelled(table: Table, rows: Vector, words: re.Pattern[str]) -> Vector:
+    found = np.zeros(len(rows), bool)
+    for labels in table.labels:
+        marks = np.array([bool(words.search(str(label))) for label in labels.iloc[rows]])
+        if 2 * marks.sum() <= len(rows):  # what most rows say sets none apart
+            found |= marks
+    return found
 
 
-def _odds_of_columns(terms: Matrix, totals: Vector, windows: Vector) -> Iterator[float]:
-    """For each column whose total says something new, about how many other values it could have had.
+def _spans(named: Vector) -> Matrix:
+    """Each row that could be a summary, with the start and the stop of the rows that it would cover."""
+    end = len(named)
+    spans = {(row, 0, row) for row in range(2, end) if row >= _FEWEST_ROWS or named[row]}
+    if end > _FEWEST_ROWS:
+        spans.add((0, 1, end))
+    for row in np.flatnonzero(named)[:_MOST_LABELS].tolist():
+        spans.update((row, start, row) for start in range(row - 1))
+        spans.update((row, row + 1, stop) for stop in range(row + 3, end + 1))
+        spans.update((row, 0, stop) for stop in range(max(2, row - 4), row))  # below other summaries
+    # The second row is never refused, so that there is always a way out.
+    return np.array(sorted(span for span in spans if span[0] != 1), int).reshape(-1, 3)
 
-    A window is the width of the range that counted as a match, or 0 for an exact match in a row where all agree.
+
+def _odds_of_columns(terms: Matrix, stated: Vector, windows: Vector, is_sum: Vector) -> Iterator[float]:
+    """For each column whose sum or mean says something new, about how many other values it could have had.
+
+    A window is the width of the range that counted as a match.
     """
     counted: list[Vector] = []
-    for column, total, window in zip(terms.T, totals, windows, strict=True):
-        shares = column / total
-        second, largest = np.sort(np.abs(shares))[-2:]
-        repeats = np.isclose(np.abs(shares), 1, rtol=1e-9).any()  # as in 0, 0, 5, 0, 5
-        doubles = abs(largest - 1 / 2) < 0.01 and abs(second - 1 / 4) < 0.01  # as in 1, 1, 2, 4, 8
-        if repeats or doubles:
+    for column, value, window, summed in zip(terms.T, stated, windows, is_sum, strict=True):
+        parts = np.nan_to_num(column if summed else column - value)
+        if not np.isfinite(size := np.linalg.norm(parts)) or not size or _is_pattern(parts / value, summed):
             continue
-        # A column that follows from those already counted has to add up when they do.
-        known = np.reshape(counted, (-1, len(shares))).T
-        novelty = float(np.linalg.norm(shares - known @ np.linalg.lstsq(known, shares)[0]))
-        values = min(_steps(column, total), 2.5 * novelty * abs(total) / window if window else np.inf)
-        if novelty > 1e-9 and values > (5 if window else 1):
-            counted.append(shares)
-            yield float(values) * (_OUTLYING if shares.min() >= 0 else 1)
+        # A column that follows from those already counted has to agree when they do.
+        known = np.reshape(counted, (-1, len(parts))).T
+        novelty = float(np.linalg.norm(parts - known @ np.linalg.lstsq(known, parts)[0]) / size)
+        spread = 2.5 * size if summed else 4 * np.median(np.abs(parts))
+        unit = _unit(np.nan_to_num(np.append(column, value)))
+        follows = novelty < 0.2  # as the readings of a calibration line do
+        odds = min(spread * (novelty if follows else 1) / window, (abs(value) if summed else spread) / unit)
+        if novelty > 1e-9 and odds > (200 if follows else 2 if summed else 5):
+            counted.append(parts / size)
+            yield float(odds) * (_OUTLYING if summed and not follows and (parts / value).min() >= 0 else 1)
 
 
-def _steps(column: Vector, total: float) -> float:
-    """The total in the largest unit that all the cells are multiples of: 10 for 100, 200, 300, 400."""
-    cells = np.append(column, total)
+def _is_pattern(shares: Vector, summed: bool) -> bool:
+    if not summed:  # as around the centre point of a designed experiment
+        return bool(np.allclose(np.sort(shares), -np.sort(shares)[::-1], rtol=0.01, atol=0))
+    second, largest = np.sort(np.abs(shares))[-2:]
+    repeats = np.isclose(np.abs(shares), 1, rtol=1e-9).any()  # as in 0, 0, 5, 0, 5
+    doubles = abs(largest - 1 / 2) < 0.01 and abs(second - 1 / 4) < 0.01  # as in 1, 1, 2, 4, 8
+    return bool(repeats or doubles)
+
+
+def _unit(cells: Vector) -> float:
+    """The largest that all the cells are multiples of: 100 for 100, 200, 300, 400."""
     unit = max(_last_places(cells).min(), _NOISE * np.abs(cells).max())
-    return abs(total) / unit / max(1, np.gcd.reduce(np.round(cells / unit).astype(np.int64)))
+    return float(unit * max(1, np.gcd.reduce(np.round(cells / unit).astype(np.int64))))
 
 
 def _last_places(values: Matrix) -> Matrix:
