@@ -62,3 +62,26 @@ def test_a_row_of_nothing_but_gaps_keeps_its_place(names):
     frame.iloc[[0, 2]] = np.nan
     frame.to_csv("new.csv", index=False)
     assert fitted.predict("new.csv") == pytest.approx(fitted.predict(frame), nan_ok=True)
+
+
+@pytest.mark.parametrize("index", [range(4), list("pqrs")])
+def test_a_fit_to_a_series_predicts_from_it(index):
+    frame = pd.DataFrame({"a": [1, 2, 3, 7.0]}, index)
+    fitted = lsqbench.fit(frame.a, [3, 5, 7, 15])
+    assert fitted.coefficients["x"] == pytest.approx(2)
+    for new in (frame.a, frame[["a"]], {"x": frame.a}):
+        assert fitted.predict(new) == pytest.approx([3, 5, 7, 15])
+    assert fitted.predict(pd.Series({"x": 4, "other": 9}, name="row")) == pytest.approx([9])
+    for new in (frame.assign(b=1), frame.assign(b=1).reset_index(drop=True).iloc[0]):
+        with pytest.raises(lsqbench.InputError, match='no column "x"'):
+            fitted.predict(new)
+
+
+@pytest.mark.parametrize("name", ["a", "x"])
+def test_a_named_feature_is_not_taken_from_another_column(name):
+    frame = pd.DataFrame({name: A, "y": 2 * A})
+    fitted = lsqbench.fit(frame, "y")
+    assert fitted.predict(frame[name]) == pytest.approx(list(2 * A))
+    for new in (frame.y, frame[["y"]]):
+        with pytest.raises(lsqbench.InputError, match="no column"):
+            fitted.predict(new)
