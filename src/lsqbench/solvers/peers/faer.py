@@ -18,4 +18,5 @@ FACTS = Facts(
 
 
 def solve(X: Matrix, y: Vector) -> Vector:
-    return each_target(lambda target: LR(solver="cholesky").fit(X, target).coeffs(), y)
+    # Its source spells it so, and takes any other word, "cholesky" too, for QR of XᵀX.
+    return each_target(lambda target: LR(solver="choleskey").fit(X, target).coeffs(), y)
