@@ -34,19 +34,19 @@ def t_quantile(alpha: float, freedom: float) -> float:
     return float(stdtrit(freedom, 1 - alpha / 2))
 
 
-def time_of(by_round: dict[int, float]) -> Time:
+def time_of(samples: dict[int, list[float]]) -> Time:
     """The median, with Student's t on the logarithms, widened to the order statistics where those reach further."""
-    times, rounds = sorted(by_round.values()), len(by_round)
+    times, rounds = sorted(map(median, samples.values())), len(samples)
     middle, logs = median(times), [log(each) for each in times]
     if rounds == 1:
-        return Time(middle, by_round)
+        return Time(middle, samples)
     mean = sum(logs) / rounds
     spread = (sum((each - mean) ** 2 for each in logs) / (rounds - 1)) ** 0.5
     margin = exp(min(t_quantile(0.05, rounds - 1) * spread * (_MEDIAN_VARIANCE / rounds) ** 0.5, 100))
     low, high = middle / margin, middle * margin
     if k := _median_rank(rounds):
         low, high = min(low, times[k - 1]), max(high, times[-k])
-    return Time(middle, by_round, spread, (low, high))
+    return Time(middle, samples, spread, (low, high))
 
 
 @cache

@@ -54,7 +54,7 @@ def result_of(measurements: Sequence[Measurement]) -> Result:
     worst = min(measurements, key=lambda m: (-m.status.severity, float("inf") if m.digits is None else m.digits))
     answered = worst.status in ANSWERED
     rounds = grouped((m for m in measurements if m.seconds is not None and answered), lambda m: m.round)
-    time = time_of({round_: median(m.seconds or 0 for m in own) for round_, own in rounds.items()}) if rounds else None
+    time = time_of({round_: [m.seconds or 0 for m in own] for round_, own in rounds.items()}) if rounds else None
     preparing = [m.prepare_seconds for m in measurements if m.prepare_seconds is not None and answered]
     return Result(
         worst.solver, worst.environment, worst.case, worst.machine, worst.software, worst.status,

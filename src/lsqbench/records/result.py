@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import median
 
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import ANSWERED, Entry, Status
@@ -21,13 +22,17 @@ class Time:
     """Of one call. The round, a fresh process, is the statistical unit."""
 
     seconds: float  # the median of the rounds
-    by_round: dict[int, float]
+    samples: dict[int, list[float]]  # by round, in the order that they were taken
     spread: float | None = None  # the standard deviation of their logarithms
     interval: tuple[float, float] | None = None  # at 95%; one round gives none
 
     @property
     def rounds(self) -> int:
-        return len(self.by_round)
+        return len(self.samples)
+
+    @property
+    def by_round(self) -> dict[int, float]:
+        return {round_: median(own) for round_, own in self.samples.items()}
 
 
 @dataclass(frozen=True, eq=False)
