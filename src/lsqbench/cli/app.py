@@ -1,5 +1,6 @@
 """The list of commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 import warnings
@@ -33,6 +34,7 @@ def lsqbench(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # or a fifth of the imports' time goes on collections that find nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy code page has no β

@@ -1,6 +1,6 @@
 """Give the engine contenders and a case, and it gives back their trials. A schedule decides all the rest."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from lsqbench.bench.environments.environment import Contender
 from lsqbench.bench.host import machine
 from lsqbench.bench.sweeps import estimates
 from lsqbench.bench.sweeps.plan import Plan
-from lsqbench.bench.workers.group import Workers, process_key
+from lsqbench.bench.workers.group import Workers, process_key, start_together
 from lsqbench.bench.workers.process import Fault
 from lsqbench.bench.workers.workspace import Workspace
 from lsqbench.problems.scoring import Problem
@@ -28,14 +28,23 @@ class Engine:
         self.plan, self.workspace, self.libraries = plan, workspace, Libraries()
         self.barred: dict[Contender, Fault] = {}  # they get this fault in place of a turn
         self.memory = plan.sweep.max_memory or machine.usable_memory()
+        self._spares: dict[int, Workers] = {}  # by threads
 
     @contextmanager
     def round(
-        self, number: int, threads: int, contenders: Iterable[Contender], pinned: bool = False
+        self, number: int, threads: int, contenders: Collection[Contender], pinned: bool = False, more: bool = False
     ) -> Iterator["Round"]:
-        """Fresh processes. Cores differ in speed from moment to moment, so `pinned` puts all on the same ones."""
-        with Workers(self.workspace, threads, self.plan.sweep.timeout, self.barred) as workers:
-            workers.start(contenders)
+        """Fresh processes. Cores differ in speed from moment to moment, so `pinned` puts all on the same ones.
+
+        Where `more` rounds may follow, idle cores start the next one's shared processes too.
+        """
+        is_started = threads in self._spares
+        with self._spares.pop(threads, None) or self._new_workers(threads) as workers:
+            shared = [each for each in contenders if each.solver.facts.shares_process]
+            loads = [(workers, contenders)]
+            if more and not is_started and 2 * len(set(map(process_key, contenders))) <= machine.quota_cores():
+                loads.append((self._spares.setdefault(threads, self._new_workers(threads)), shared))
+            start_together(loads)
             current = Round(
                 self, number, workers, Monitor(threads), machine.quietest_cores(threads) if pinned else None
             )
@@ -43,6 +52,9 @@ class Engine:
                 yield current
             finally:
                 current.remove_files()
+
+    def _new_workers(self, threads: int) -> Workers:
+        return Workers(self.workspace, threads, self.plan.sweep.timeout, self.barred)
 
 
 @dataclass

@@ -52,23 +52,13 @@ class Workers:
         while self._members:
             self._members.popitem()[1].worker.stop()
 
-    def start(self, contenders: Iterable[Contender]) -> None:
-        """Import them side by side, while nothing is timed. Whoever uses one meets any fault again."""
-
-        def load(sharing: list[Contender]) -> None:
-            for contender in sharing:
-                with suppress(Fault):
-                    self.load(contender)
-            if member := self._members.get(process_key(sharing[0])):
-                member.worker.pause()
-
-        with ThreadPoolExecutor(machine.quota_cores()) as pool:
-            try:
-                list(pool.map(load, grouped(contenders, process_key).values()))
-            except BaseException:  # such as Ctrl-C, which must not wait for an import
-                pool.shutdown(wait=False, cancel_futures=True)
-                self.__exit__()
-                raise
+    def load_and_pause(self, sharing: list[Contender]) -> None:
+        """Those of one process. Whoever uses one meets any fault again."""
+        for contender in sharing:
+            with suppress(Fault):
+                self.load(contender)
+        if member := self._members.get(process_key(sharing[0])):
+            member.worker.pause()
 
     def load(self, contender: Contender) -> Reply:
         """Start its worker and import it, unless that is done. The reply describes its libraries."""
@@ -144,6 +134,19 @@ class Workers:
             if (died or (key[1] and fault.status is Status.FAILED)) and key in self._members:
                 self._members.pop(key).worker.stop()
             raise _lacking(fault, contender) from None
+
+
+def start_together(loads: Sequence[tuple[Workers, Iterable[Contender]]]) -> None:
+    """Import them side by side, while nothing is timed."""
+    processes = [(workers, own) for workers, contenders in loads for own in grouped(contenders, process_key).values()]
+    with ThreadPoolExecutor(machine.quota_cores()) as pool:
+        try:
+            list(pool.map(lambda each: Workers.load_and_pause(*each), processes))
+        except BaseException:  # such as Ctrl-C, which must not wait for an import
+            pool.shutdown(wait=False, cancel_futures=True)
+            for workers, _ in loads:
+                workers.__exit__()
+            raise
 
 
 def _lacking(fault: Fault, contender: Contender) -> Fault:

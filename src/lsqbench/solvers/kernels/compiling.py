@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.registry import cpu_target
 
 Kernel = Callable[..., Any]
 
@@ -35,6 +36,7 @@ def _build_digest() -> str:
 
 
 _BUILD = _build_digest()
+cpu_target.target_context.refresh()  # a first call would do this; on import, several workers can do it side by side
 
 
 def _compile(function: Kernel, fastmath: Any) -> Kernel:

@@ -22,6 +22,7 @@ from .waiting import cpu_seconds, may_have_children, waiting
 from .watching import Reply
 
 _HERE = Path(__file__).resolve().parent
+_USUAL_THRESHOLDS, _THRESHOLD_WHILE_IMPORTING = gc.get_threshold(), 10**6  # imports make little garbage
 
 
 class Session:
@@ -46,7 +47,11 @@ class Session:
 
     def load(self, solver: str, location: str, function: str, parameters: str, trusted: bool) -> Reply:
         """The reply names the solver's own libraries, and any BLAS that has come beside numpy's."""
-        found = self._loading.load_function(location, function)
+        gc.set_threshold(_THRESHOLD_WHILE_IMPORTING)
+        try:
+            found = self._loading.load_function(location, function)
+        finally:
+            gc.set_threshold(*_USUAL_THRESHOLDS)
         self._solvers[solver] = self._loading.with_parameters(found, ast.literal_eval(parameters))
         self._trusted |= {solver} if trusted else set()
         gc.freeze()  # or a collection in mid-timing would walk every imported module
