@@ -54,14 +54,15 @@ class UntilClean:
 
     length: float
     samples: int = SAMPLES
+    enough: float = LONG_CALL_SECONDS  # of them together, where calls are slow
     stands_alone = True
 
     def next(self, taken: Sequence[Sample], firsts: Sequence[Sample]) -> Request | None:
-        enough = max(LONG_CALL_SECONDS, self.samples * self.length)
+        enough = max(self.enough, self.samples * self.length)
         clean, lost = [each for each in taken if each.is_clean], [each for each in taken if not each.is_clean]
         if len(clean) >= self.samples or sum(each.length for each in clean) >= enough:
             return None
-        if len(lost) > _MOST_RETAKES or sum(each.length for each in lost[1:]) >= enough:
+        if len(lost) > _MOST_RETAKES or sum(each.length for each in lost[1:]) >= max(enough, LONG_CALL_SECONDS):
             return None
         unsure = [each.condition for each in taken[: _UNSURE_RETAKES + 1]].count(Condition.UNSURE)
         if unsure > _UNSURE_RETAKES:  # one sample that is long enough to tell why its threads wait

@@ -14,6 +14,7 @@ from lsqbench.records.measurement import ANSWERED, Measurement, Status, Trial
 from lsqbench.records.result import Standing
 
 _SPARE_ROUNDS = 1  # to make good disturbed ones
+_CLOSE = 1.3
 _RISE, _DOUBLINGS_WITHOUT_RISE = 0.05, 3  # in digits
 _MOST_DIGITS = 14.9
 
@@ -85,6 +86,12 @@ class Race:
             if (needs_more or is_open) and (record.measurements or self._curve_goes_on_to(contender)):
                 due.append(contender)
         return due
+
+    def is_close(self, contender: Contender) -> bool:
+        """Whether it is undecided, and so near to another that is that only precise rounds can part them."""
+        own = self.records[contender].call_seconds
+        others = (self.records[each].call_seconds for each in self.undecided - {contender})
+        return contender in self.undecided and any(own / _CLOSE < each < own * _CLOSE for each in others)
 
     def is_finished(self) -> bool:
         self.begin(LOOKS[0])

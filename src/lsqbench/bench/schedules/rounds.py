@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from lsqbench.bench.engine.engine import Engine, Round
 from lsqbench.bench.engine.sampling import UntilClean
@@ -12,14 +13,16 @@ from lsqbench.bench.schedules.progress import Progress, Sink, no_progress
 from lsqbench.bench.schedules.race import Race
 from lsqbench.bench.sweeps import estimates
 from lsqbench.bench.sweeps.plan import Plan
-from lsqbench.bench.sweeps.sweep import SAMPLES
 from lsqbench.records.case import Case
 from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import Measurement, Status, Trial
 
 Screen = Callable[[Contender, Case, Mapping[Case, Race]], str]  # a reason to skip, or nothing
 
-_SAMPLES_WHILE_UNDECIDED = 9  # they cost less than another round's start-up
+# A machine's speed can change within milliseconds, so a close race takes many short samples in turn.
+_SAMPLES_WHILE_UNDECIDED, _SHORTER_WHILE_UNDECIDED = 21, 4
+_BRIEF_LOOK, _CLOSE_LOOK = 5, 25  # in lengths of a sample: slow calls get no more once they add up to this
+_MOST_LOOPS_AT_FIRST = 100  # the work between calls may take far longer than they do
 
 
 def races_of(plan: Plan, environments: Sequence[Environment], saved: Sequence[Measurement]) -> dict[Case, Race]:
@@ -40,14 +43,14 @@ class Rounds:
     def run(self) -> None:
         self._seconds_left = {case: self._estimate(race) for case, race in self.races.items()}
         self._total_left = sum(self._seconds_left.values())
-        for number in range(self.engine.plan.sweep.most_rounds):
+        for number in range(most := self.engine.plan.sweep.most_rounds):
             for race in self.races.values():
                 race.begin(number)
             by_threads = grouped((r for r in self.races.values() if r.due(number)), lambda race: race.case.threads)
             for threads in random.Random().sample(list(by_threads), len(by_threads)):
                 contenders = dict.fromkeys(each for race in by_threads[threads] for each in race.due(number))
                 self._report(f"round {number + 1}: starting")
-                with self.engine.round(number, threads, contenders) as round_:
+                with self.engine.round(number, threads, contenders, more=number + 1 < most) as round_:
                     for race in by_threads[threads]:
                         self._run(race, round_)
 
@@ -67,10 +70,13 @@ class Rounds:
         return self.screen(contender, race.case, self.races) if self.screen and is_new else ""
 
     def _task(self, contender: Contender, race: Race) -> Task:
-        earlier = race.records[contender].measurements
-        samples = _SAMPLES_WHILE_UNDECIDED if contender in race.undecided else SAMPLES
-        loops = min((each.loops for each in earlier if each.loops), default=1)
-        return Task(UntilClean(race.sweep.sample_length, samples), memory=not earlier, loops=loops)
+        record, length = race.records[contender], race.sweep.sample_length
+        if race.is_close(contender):
+            pace = UntilClean(length / _SHORTER_WHILE_UNDECIDED, _SAMPLES_WHILE_UNDECIDED, enough=_CLOSE_LOOK * length)
+        else:
+            pace = UntilClean(length, enough=_BRIEF_LOOK * length)
+        loops = ceil(pace.length / record.call_seconds) if record.call_seconds else 1
+        return Task(pace, memory=not record.measurements, loops=min(loops, _MOST_LOOPS_AT_FIRST))
 
     def _save(self, race: Race, contender: Contender, trial: Trial) -> None:
         if not (trial.measurements[0].status is Status.SKIPPED and race.records[contender].was_skipped):

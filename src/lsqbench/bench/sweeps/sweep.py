@@ -24,8 +24,8 @@ SAMPLES = 3  # of a solver in a round
 LONG_CALL_SECONDS = 1.0  # so long a call needs no warming up and is its own sample
 QUICK = {
     "name": "quick",
-    "max_rounds": 6,
-    "sample_seconds": 0.002,
+    "max_rounds": 8,
+    "sample_seconds": 0.001,
     "grid": [
         {},
         {"problem": ("conditioned",), "samples": (2000,), "features": (20,), "cond": (1e7,)},
