@@ -18,7 +18,7 @@ from lsqbench.records.measurement import Measurement, Pool, Status, Trial
 from lsqbench.records.privacy import without_paths
 
 _TRACEABLE_SECONDS = 0.05  # tracing allocations slows Python code, so only short calls get it
-_WORTH_WAKING_SECONDS = 0.005  # a longer call hardly notices that its threads and caches were another's
+_WORTH_WAKING_SECONDS = 0.02  # a longer call hardly notices that its threads and caches were another's
 _COMPILE_SECONDS = {True: 15.0, False: 5.0}  # the first call's grace, for trusted solvers and others
 _PROBES, _SLOW_PROBES = 10, 3
 _STALE_TRIALS = 3

@@ -22,6 +22,7 @@ from .waiting import cpu_seconds, may_have_children, waiting
 from .watching import Reply
 
 _HERE = Path(__file__).resolve().parent
+_LARGEST_KEPT_BYTES = 2**25 - 2**16
 _USUAL_THRESHOLDS, _THRESHOLD_WHILE_IMPORTING = gc.get_threshold(), 10**6  # imports make little garbage
 
 
@@ -41,6 +42,9 @@ class Session:
         self._last_solver = ""
         self._pools = Pools()
         self._numpy_blas = self._pools.blas()
+        # glibc keeps freed memory only once it has seen a block so large. Without this, a solver would pay for
+        # fresh pages or not, according to who had run before it.
+        np.empty(_LARGEST_KEPT_BYTES, np.uint8)
 
     def describe(self) -> Reply:
         return {"python": platform.python_version(), "blas": self._numpy_blas, "versions": versions([*CORE])}
