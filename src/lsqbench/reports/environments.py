@@ -1,6 +1,7 @@
 """Each solver in one environment against itself in the others."""
 
 from collections import Counter
+from statistics import median
 
 from lsqbench.analysis.gaps import gap
 from lsqbench.analysis.ranking import Ranking
@@ -26,7 +27,7 @@ def environment_ratios(rankings: list[Ranking], labels: Labels, most: int) -> li
     return [
         Text(f"Of {units.count(len(rows), 'comparison')}: {'; '.join(wins + rest)}.", strong=True),
         *capped(table, most),
-        Text("Each cell is the time of one call, then its ratio to the quickest, taken within the rounds."),
+        Text("Each cell is the time of one call, then its ratio to the quickest, in the rounds that they share."),
     ]
 
 
@@ -35,7 +36,9 @@ def _cell(ranking: Ranking, environment: str) -> str:
     if result is None or result not in ranking.accurate:
         return _why_not(result) if result else ""
     ratio = 1.0 if result is ranking.leaders[0] else gap(result, ranking.leaders[0]).ratio
-    return f"{units.duration(result.seconds)} {units.times(ratio):\u00a0>6}"
+    shared = set.intersection(*(set(each.time.samples) for each in ranking.accurate if each.time))
+    seconds = median([result.time.by_round[each] for each in shared if result.time] or [result.seconds])
+    return f"{units.duration(seconds)} {units.times(ratio):\u00a0>6}"
 
 
 def _why_not(result: Result) -> str:

@@ -40,7 +40,7 @@ def _draw(axes: Axes, rankings: list[Ranking], looks: Looks) -> None:
         if ranking.case.samples not in samples or ranking.case.features not in features:
             continue
         x, y = features.index(ranking.case.features), samples.index(ranking.case.samples)
-        names = [short(row.name, 22 if len(features) < 5 else 12) for row in ranking.leaders]
+        names = [short(row.name, max(12, min(30, 84 // len(features)))) for row in ranking.leaders]
         if len(names) == 1:
             solver = ranking.leaders[0].name
             fill, lines = (
