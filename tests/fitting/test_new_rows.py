@@ -85,3 +85,9 @@ def test_a_named_feature_is_not_taken_from_another_column(name):
     for new in (frame.y, frame[["y"]]):
         with pytest.raises(lsqbench.InputError, match="no column"):
             fitted.predict(new)
+
+
+def test_a_frames_column_named_x_is_not_matched_by_any_name():
+    frame = pd.DataFrame({"x": [1.0, 2, 4], "y": [2.0, 5, 8]})
+    with pytest.raises(lsqbench.InputError, match='"x"'):
+        lsqbench.fit(frame[["x"]], frame["y"]).predict(frame[["y"]])

@@ -4,6 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from lsqbench.bench.host.machine import usable_memory
 from lsqbench.bench.sweeps.settings import TABLE, parsers
 from lsqbench.fitting.cross_validation import ridge_curve
@@ -53,6 +55,7 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any,
     else:
         dataset, width = dataset_in_memory(data, table_options, **arrays), None
 
+    is_vector = dataset.feature_names == ("x",) and not isinstance(data, str | PathLike | pd.DataFrame)
     scaling = Scaling.of(dataset, chosen.get("scale"))
     scaled, ridge, curve = scaling.applied_to(dataset), chosen.get("ridge", 0.0), None
     if ridge == "auto":
@@ -80,7 +83,7 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any,
         dataset=dataset,
         scaling=scaling,
         scaled_beta=solution.beta,
-        features=Features(dataset.feature_names, table_options, width),
+        features=Features(dataset.feature_names, table_options, width, is_vector),
     )
 
 

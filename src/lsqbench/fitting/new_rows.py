@@ -29,6 +29,7 @@ class Features:
     names: tuple[str, ...]
     options: TableOptions
     table_width: int | None  # of a file, whose columns may go by number
+    is_vector: bool  # a fit to a vector calls it x, whatever its owner does
 
     def of(self, new: Any) -> Matrix:
         table = self._table(new)
@@ -42,7 +43,7 @@ class Features:
             return read_table(Path(new), replace(self.options, header=None, delimiter=None), usable_memory())
         if isinstance(new, pd.Series) and self._is_column(new):
             new = new.to_frame(self.names[0])
-        elif isinstance(new, pd.DataFrame) and self._is_unnamed and new.shape[1] == 1:
+        elif isinstance(new, pd.DataFrame) and self.is_vector and new.shape[1] == 1:
             new = new.set_axis(list(self.names), axis="columns")
         if isinstance(new, Mapping | pd.Series):
             new = _frame_of(new)
@@ -54,19 +55,14 @@ class Features:
             raise InputError(f"the new rows have shape {array.shape}; each needs {width} features.")
         return table_of_arrays("the new rows", {"": array}, self.options)
 
-    @property
-    def _is_unnamed(self) -> bool:
-        """A fit to a vector calls it x, whatever its owner does."""
-        return self.names == ("x",) and not (self.options.target or self.options.columns)
-
     def _is_column(self, new: pd.Series) -> bool:
         """Whether it holds the only feature of many rows, rather than one row keyed by names."""
         keys = (str(key).strip().casefold() for key in new.index)
         if len(self.names) > 1 or self.names[0].casefold() in keys:
             return False
         if isinstance(new.name, str):
-            return self._is_unnamed or new.name.strip().casefold() == self.names[0].casefold()
-        return self._is_unnamed and new.index.inferred_type != "string"
+            return self.is_vector or new.name.strip().casefold() == self.names[0].casefold()
+        return self.is_vector and new.index.inferred_type != "string"
 
     def _columns(self, table: Table) -> list[Column]:
         if len(table.columns) == len(self.names) and not any(each.header for each in table.columns):
