@@ -36,15 +36,27 @@ def refuse_totals(table: Table) -> None:
     if len(rows) < 3:
         return
     with np.errstate(all="ignore"):
-        # The sum and the count of each column above each row, and above the end.
-        edges = np.r_[rows, length]
-        sums = np.transpose([np.r_[0, np.nancumsum(each.values, dtype=float)][edges] for each in columns])
-        counts = np.transpose([np.r_[0, np.cumsum(~np.isnan(each.values))][edges] for each in columns])
+        sums, counts = np.transpose(
+            [_above(each.values)[:, np.r_[np.flatnonzero(filled), -1]] for each in columns], (1, 2, 0)
+        )
         for index in _summaries(table, rows, cells, sums, counts):
             raise InputError(
                 f"{table.name}, {table.place(rows[index])} holds the totals or means of other rows; remove it. "
                 "If it is an observation, make it the second row."
             )
+
+
+def _above(values: Vector) -> Matrix:
+    """The sum and the count of a column above each of its end rows, and above the end."""
+    head, middle, tail = np.split(values, [_END_ROWS, max(_END_ROWS, len(values) - _END_ROWS)])
+    if np.isnan(total := middle.sum(dtype=float)):
+        middle = middle[~np.isnan(middle)]
+        total = middle.sum(dtype=float)
+    ends = np.r_[head, tail]
+    steps = np.array([np.where(np.isnan(ends), 0, ends), ~np.isnan(ends)], float)
+    above = np.cumsum(np.c_[np.zeros(2), steps], axis=1)
+    above[:, _END_ROWS:] += [[total], [len(middle)]]
+    return above
 
 
 def _summaries(table: Table, rows: Vector, cells: Matrix, sums: Matrix, counts: Matrix) -> Iterator[int]:
