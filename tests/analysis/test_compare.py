@@ -80,3 +80,10 @@ def test_each_set_of_library_versions_meets_its_like(cli):
     assert done.code == 1 and "1 regressed, 1 unchanged" in done.out and "[a 1]" in done.out
     failure = ElementTree.parse("out/junit.xml").find("*/*/failure")
     assert failure.text == failure.get("message") and "slower" in failure.text
+
+
+@pytest.mark.parametrize(("preparing", "code"), [(0.011, 0), (0.05, 3)])
+def test_work_that_moves_into_prepare_is_no_gain(cli, preparing, code):
+    base = saved("base", timed("s", [0.01] * 5, prepare_seconds=0.01))
+    done = cli("compare", base, saved("new", timed("s", [0.0001] * 5, prepare_seconds=preparing)))
+    assert done.code == code and ("prepare" in done.out) == bool(code)

@@ -28,6 +28,7 @@ class Evidence:
     mse: float | None
     peaks: list[float]
     seconds: float | None
+    prepare_seconds: float
 
     @classmethod
     def of(cls, measurements: Sequence[Measurement]) -> "Evidence":
@@ -48,6 +49,7 @@ class Evidence:
             mse=max((row.mse for row in right if row.mse is not None), default=None),
             peaks=[row.peak_bytes for row in right if row.peak_bytes is not None],
             seconds=median(times) if times else None,
+            prepare_seconds=median(row.prepare_seconds or 0.0 for row in right or rows),
         )
 
     @property

@@ -14,6 +14,7 @@ from lsqbench.records.measurement import NOT_LOADED, Status
 ALPHA = 0.05  # for all the intervals of one gate together
 _PROOF = 0.001  # the chance below which a loss of accuracy or reliability is no accident
 _RARE = 0.2  # of the rounds
+_PREPARE_NOISE = 0.5
 _NOTABLE = 0.1  # a slowdown this large is named, whatever the tolerance
 _SAME_FIT = 1e-12
 _MEMORY_FACTOR, _MEMORY_BYTES = 1.25, 3e6
@@ -102,6 +103,7 @@ def compare(base: Evidence | None, new: Evidence | None, tolerance: float, timin
     if not base.is_ever_right:
         return _without_a_base(blank, base, new)
     findings = [finding for check in (_reliability, _accuracy, _memory) if (finding := check(base, new))]
+    findings += filter(None, [_untimed_work(base, new, tolerance)])
     if timing:
         causes = {Verdict.REGRESSED: timing.cause, Verdict.SLOWER: "within the tolerance"}
         findings.append((timing.verdict, causes.get(timing.verdict, _trouble(new).removeprefix("; "))))
@@ -154,6 +156,15 @@ def _reliability(base: Evidence, new: Evidence) -> Finding:
     if chance < ALPHA or after > before == 0:
         return Verdict.INCONCLUSIVE, f"in {after} of {of_new} rounds, against {before} in the base, {what}"
     return None
+
+
+def _untimed_work(base: Evidence, new: Evidence, tolerance: float) -> Finding:
+    """Work that moves into `prepare` leaves the timer, and would pass for a gain."""
+    before, after = base.prepare_seconds, new.prepare_seconds
+    if after - before <= max(tolerance, _PREPARE_NOISE) * before + tolerance * (base.seconds or 0):
+        return None
+    was = units.duration(before) if before else "nothing"
+    return Verdict.INCOMPARABLE, f"prepare, which is not timed, grew from {was} to {units.duration(after)}"
 
 
 def _accuracy(base: Evidence, new: Evidence) -> Finding:

@@ -74,6 +74,11 @@ class Result(Entry):
         assert self.time
         return self.time.interval or (self.time.seconds, self.time.seconds)
 
+    @property
+    def prepares_notably(self) -> bool:
+        """Whether whoever reads its time should hear of the work that was left out of it."""
+        return bool(self.time) and (self.prepare_seconds or 0) > 0.1 * self.seconds
+
     def is_accurate(self, min_digits: float | None = None) -> bool:
         needed = self.min_digits if min_digits is None else min_digits
         return self.status is Status.OK and self.digits is not None and needed is not None and self.digits >= needed

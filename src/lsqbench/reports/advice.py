@@ -29,9 +29,11 @@ def advice(found: Recommendation) -> list[Block]:
         ]
         for c in found.candidates
     ]
+    preparing = [row.name for row in found.evidence if row.prepares_notably]
     return [
         Text(f"Use {first.solver} for {where}: {_span(first.seconds, units.duration)}, {first.basis}.", True),
         *[Text(f"Too close to call: the range overlaps that of {joined(rivals)}.")] * bool(rivals),
+        *(Text(f"The time of {name} leaves out its prepare, which is not small.") for name in dict.fromkeys(preparing)),
         Text(f"Accuracy was seen on {found.case.problem} problems{up_to}; on harder ones it may be lower."),
         Table(["solver", "time", "memory beyond the input", "fewest digits", "basis"], rows, range(1, 4)),
         *section("Left out", excluded),

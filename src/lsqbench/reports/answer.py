@@ -15,7 +15,6 @@ from lsqbench.reports.document import Block, Table, Text, capped, joined
 from lsqbench.reports.labels import Labels
 
 BASELINE = "numpy"
-_NOTABLE_PREPARING = 0.1  # of the solve
 
 
 def disturbance(rankings: list[Ranking]) -> list[Block]:
@@ -82,7 +81,7 @@ def _verdict(ranking: Ranking) -> tuple[str, str, str]:
     untimed_work = [
         f"{row.name} first takes {units.duration(row.prepare_seconds)} to prepare"
         for row in ranking.leaders
-        if (row.prepare_seconds or 0) > _NOTABLE_PREPARING * row.seconds
+        if row.prepares_notably
     ]
     return who, units.duration(first.seconds), "; ".join(filter(None, [remark, *untimed_work]))
 

@@ -17,7 +17,17 @@ from lsqbench.records.result import Result
 from lsqbench.records.text import one_line
 from lsqbench.results.run import Run
 
-_SCORES = ("rank", "condition", "digits", "min_digits", "certified_digits", "r2", "mse", "peak_bytes")
+_SCORES = (
+    "rank",
+    "condition",
+    "digits",
+    "min_digits",
+    "certified_digits",
+    "r2",
+    "mse",
+    "peak_bytes",
+    "prepare_seconds",
+)
 IS_DISTURBED = "disturbed"
 _SAMPLES_ARE_ROUNDS = "samples_are_processes"
 

@@ -60,6 +60,8 @@ def _keywords(function: Any) -> list[str] | None:
 def prepared(function: Any, X: Any, y: Any) -> tuple[Any, ...]:
     """The arguments of a call."""
     arguments = function.prepare(X, y) if getattr(function, "prepare", None) else (X, y)
+    if arguments is None:
+        raise TypeError("prepare returned None; it must return the solver's arguments, as a tuple")
     return arguments if isinstance(arguments, tuple) else (arguments,)
 
 
