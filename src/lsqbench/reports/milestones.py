@@ -15,18 +15,34 @@ def milestones(rankings: list[Ranking], labels: Labels, most: int) -> list[Block
         return []
     several = len(rankings) > 1
     rows = [
-        [*[labels.ranking(ranking)] * several, name, *(_cell(digits, own, points) for digits in MILESTONES)]
+        [
+            *[labels.ranking(ranking)] * several,
+            name,
+            *(_cell(digits, own, points) for digits in MILESTONES),
+            _tried(own, points),
+        ]
         for ranking in rankings
         for name, own in grouped(ranking.results, lambda each: family(each, points)).items()
     ]
-    header = [*["case"] * several, "solver", *(f"{digits} digits" for digits in MILESTONES)]
+    header = [*["case"] * several, "solver", *(f"{digits} digits" for digits in MILESTONES), "values tried"]
     note = (
-        "The quickest measured point with so many digits, and its value of the swept parameter; – where there is none."
+        "The quickest measured point with so many digits, + any notable prepare, and its value of the swept parameter; "
+        "– where there is none. A range ends early where its digits stop rising."
     )
-    return [*capped(Table(header, rows, range(several + 1, len(header))), most), Text(note)]
+    return [*capped(Table(header, rows, range(several + 1, len(header) - 1)), most), Text(note)]
 
 
 def _cell(digits: int, results: list[Result], points: dict[str, Point]) -> str:
+    if not any(each.has_answer for each in results):
+        return results[0].status
     if (first := time_to_reach(digits, results)) is None:
         return "disturbed" if any(each.is_accurate(digits) for each in results) else units.MISSING
-    return units.duration(first.seconds) + (f" ({points[first.solver].value:g})" if first.solver in points else "")
+    value = f" ({points[first.solver].value:g})" if first.solver in points else ""
+    return (
+        units.duration(first.seconds) + f" + {units.duration(first.prepare_seconds)}" * first.prepares_notably + value
+    )
+
+
+def _tried(results: list[Result], points: dict[str, Point]) -> str:
+    values = [points[each.solver].value for each in results if each.solver in points and each.has_answer]
+    return f"{min(values):g} to {max(values):g}" if values else ""

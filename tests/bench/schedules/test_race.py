@@ -66,3 +66,21 @@ def test_repeats_fixes_the_rounds_and_max_rounds_bounds_them():
 def test_one_round_never_gives_a_tie():
     run = simulated(timed("a", [9.5]), timed("b", [16.6]), timed("c", [900]))
     assert list(run.summary["standing"]) == ["undecided", "undecided", "behind"]
+
+
+@pytest.mark.parametrize(
+    ("digits", "growth", "measured"),
+    [
+        ([0, 0, 0, 0, 0, 4, 15, 15], 2, 7),
+        ([3, 3, 7, 7, 13, 13, 13, 13], 2, 6),
+        ([2, 3, 3, 3, 3, 3, 3, 3], 2, 5),
+        ([15, 15, 15, 15, 15, 8, 4, 2], 0.5, 8),
+    ],
+)
+def test_a_curve_goes_on_until_more_work_brings_no_more_digits(digits, growth, measured):
+    sweep, here = make_sweep(None, {"solvers": "cg[iterations=1..128]"}, {}), Environment()
+    race, points = Race(sweep, CASE, [Contender(each, here) for each in sweep.solvers], []), 0
+    while due := race.due(0):
+        race.add(due[0], Trial(timed(due[0].solver.name, [1e-3 * growth**points], digits=digits[points])))
+        points += 1
+    assert points == measured

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
+from lsqbench.analysis.curves import MILESTONES
 from lsqbench.analysis.gaps import LOOKS
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.analysis.summary import result_of
@@ -17,6 +18,7 @@ _SPARE_ROUNDS = 1  # to make good disturbed ones
 _CLOSE = 1.3
 _RISE, _DOUBLINGS_WITHOUT_RISE = 0.05, 3  # in digits
 _MOST_DIGITS = 14.9
+_MORE_WORK = 2
 
 
 @dataclass
@@ -122,5 +124,7 @@ class Race:
         digits = [each.digits or 0.0 for each in results]
         earlier, latest = digits[:-_DOUBLINGS_WITHOUT_RISE], digits[-_DOUBLINGS_WITHOUT_RISE:]
         has_stalled = max(earlier, default=0) >= 1 and max(latest) < max(earlier) + _RISE
-        has_converged = digits[-1] >= _MOST_DIGITS or (digits[-1] >= 1 and digits[-2:-1] == digits[-1:])
-        return not (has_stalled or has_converged)
+        has_converged = digits[-1] >= _MOST_DIGITS or (digits[-1] >= max(MILESTONES) and digits[-2:-1] == digits[-1:])
+        # A range may also run from much work to little, and then its cheap end is still to come.
+        works_harder = digits[-1] > digits[0] + 1 or before[-1].call_seconds > _MORE_WORK * before[0].call_seconds
+        return not (works_harder and (has_stalled or has_converged))
