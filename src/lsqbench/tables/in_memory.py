@@ -49,7 +49,7 @@ def _beside(table: Table, name: str, label: str, values: Any, options: TableOpti
         return []
     columns = _table(name, label, values, options).columns
     if not table.columns or not columns or len(columns[0].values) != len(table.columns[0].values):
-        raise InputError(f"{name} must have one row for each row of the features.")
+        raise InputError(f"{name} must have one row for each row of the features. Several columns are named by text.")
     return columns
 
 

@@ -122,7 +122,9 @@ def _apart_from_arrays(options: dict[str, Any]) -> tuple[dict[str, Any], dict[st
     data = options.get("data")
     if data is None or isinstance(data, str | PathLike):
         return options, {}
-    if isinstance(data, tuple) and len(data) == 2 and options.get("target") is None:
+    if isinstance(data, tuple | list) and len(data) == 2 and (type(data) is tuple or getattr(data[0], "ndim", 0) == 2):
+        if options.get("target") is not None:
+            raise InputError("data is the pair (X, y), so it takes no target.")
         options = options | {"data": data[0], "target": data[1]}
     apart = {"data", *(key for key in ("target", "weights") if is_values(options["data"], options.get(key)))}
     return {k: v for k, v in options.items() if k not in apart}, {key: options[key] for key in apart}
