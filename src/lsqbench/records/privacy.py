@@ -7,14 +7,22 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _HOME = Path(os.path.expanduser("~"))  # noqa: PTH111  (Path.home raises for a user who has none)
-_START = r"(?<![\w.~…/\\)\]])(?<!:(?=//))(?:[A-Za-z]:[\\/]+|/)"
+_START = r"(?:(?<![\w.~…/\\)\]])|(?<=-[LI]))(?<!:(?=//))(?:[A-Za-z]:[\\/]+|/)"
+_SETTING = re.compile("(OPENBLAS|MKL|BLIS|VECLIB|G?OMP|KMP|NUMBA|NPY|MALLOC|GLIBC|DYLD|LD|ATEN|XLA|JAX)_|PYTHON")
+_SECRET = re.compile("TOKEN|SECRET|PASSW|CREDENTIAL|KEY|AUTH", re.IGNORECASE)
 # A folder's name may hold spaces, but it neither starts nor ends with one.
 _FOLDERS = re.compile(rf"""{_START}(?:[^\s/\\'",;:]+(?: [^\s/\\'",;:]+){{0,3}}[\\/]+)+""")
 
 
 def without_secrets(text: str) -> str:
     """An address may hold a password before its host, or a token in its query."""
-    return re.sub(r"(://[^\s?]*)\?\S+", r"\1", re.sub(r"(?<=://)[^\s/]+@", "", text))
+    return re.sub(r"""(://[^\s?]*)\?[^\s'"]+""", r"\1", re.sub(r"(?<=://)[^\s/]+@", "", text))
+
+
+def may_be_secret(variable: str, value: str) -> bool:
+    """Anything but a small number, or a setting of a numerical library."""
+    is_setting = _SETTING.match(variable) or re.fullmatch(r"\d{1,3}(\.\d+)?", value)
+    return not is_setting or bool(_SECRET.search(variable))
 
 
 def without_paths(text: str, folder: Path) -> str:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lsqbench.records.errors import InputError, did_you_mean
+from lsqbench.records.grouping import grouped
 from lsqbench.records.names import MOST_SOLVERS, SolverName, literal
-from lsqbench.records.privacy import short_paths
+from lsqbench.records.privacy import short_paths, without_secrets
 from lsqbench.solvers import registry
 from lsqbench.solvers.facts import UNKNOWN, Facts
 
@@ -39,12 +40,15 @@ def solvers_named(texts: Iterable[str]) -> tuple[Solver, ...]:
         text = str(name)
         for path in sorted(paths, key=len, reverse=True):
             text = text.replace(path, paths[path])
-        return text
+        return without_secrets(text)
 
     solvers = []
     for name, each in expanded:
         curve = shown(each.with_value(name.swept, dict(name.arguments)[name.swept])) if name.swept else ""
         solvers.append(replace(_solver(each), name=shown(each), given=shown(name), curve=curve))
+    for saved, same in grouped(solvers, lambda each: each.name).items():
+        if any(each.parameters != same[0].parameters for each in same):
+            raise InputError(f'two solvers would be saved as "{saved}", since passwords and queries are left out.')
     return tuple(dict.fromkeys(solvers))
 
 

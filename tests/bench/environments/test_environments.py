@@ -74,3 +74,22 @@ def test_a_failed_build_says_why_and_is_not_kept(wheels):
     for _ in range(2):
         with pytest.raises(lsqbench.InputError, match=r'"new" could not be built.*tiny==2'):
             recipe.environment(lambda line: None)
+
+
+def test_no_secret_or_folder_is_saved_yet_a_resume_notices_a_change(write):
+    write("tells.py", "import os\ndef solve(X, y, url):\n    raise OSError(os.environ['PAT'])\n")
+
+    def run(pat="sekret", host="bob:pw123@host", **options):
+        variables = {"PAT": pat, "OPENBLAS_FLAGS": "-L/home/alice/lib", "MKL_CBWR": "AVX2"}
+        env = {"one": {"python": sys.executable, "variables": variables}}
+        solver = f"tells.py:solve[url='https://{host}/x?token=tk456']"
+        return lsqbench.run(**TINY, solvers=[solver], env=env, out="out", **options)
+
+    assert run().summary["note"][0] == "OSError: $PAT"
+    saved = b"".join(file.read_bytes() for file in Path("out").iterdir()).decode(errors="replace")
+    assert "AVX2" in saved and not [each for each in ("sekret", "alice", "pw123", "tk456") if each in saved]
+    assert 'python = "python"' not in saved
+    run(resume=True)
+    for change in ({"pat": "another"}, {"host": "eve:pw@host"}):
+        with pytest.raises(lsqbench.InputError, match="unsaved settings"):
+            run(**change, resume=True)

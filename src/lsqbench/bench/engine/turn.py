@@ -15,7 +15,6 @@ from lsqbench.bench.sweeps.sweep import LONG_CALL_SECONDS
 from lsqbench.bench.workers.group import Workers
 from lsqbench.bench.workers.process import Fault, Reply, Worker
 from lsqbench.records.measurement import Measurement, Pool, Status, Trial
-from lsqbench.records.privacy import without_paths
 
 _TRACEABLE_SECONDS = 0.05  # tracing allocations slows Python code, so only short calls get it
 _WORTH_WAKING_SECONDS = 0.02  # a longer call hardly notices that its threads and caches were another's
@@ -78,9 +77,10 @@ class Turn:
     def trial(self, blank: Measurement, samples: list[Sample]) -> Trial:
         """A measurement for each clean sample, and for any fault. With neither, the accuracy is still kept."""
         reference, measurements = self.answers.problem.reference, []
+        shareable = self.contender.environment.shareable
         blank = replace(blank, rank=reference.rank, condition=reference.condition)
         if worst := self.answers.worst:
-            note = self._shareable("; ".join(filter(None, [worst.note, *self._notes])))
+            note = shareable("; ".join(filter(None, [worst.note, *self._notes])))
             untimed = replace(blank, **vars(replace(worst, note=note)), **self._facts)
             measurements = [
                 replace(untimed, loops=each.loops, seconds=each.seconds, prepare_seconds=each.prepare_seconds)
@@ -89,7 +89,7 @@ class Turn:
             ] or [untimed]
         if fault := self._fault:
             limit = self.workers.timeout if fault.status is Status.TIMEOUT else None
-            note = f"took longer than the limit of {limit:g} s" if limit else self._shareable(fault.note)
+            note = f"took longer than the limit of {limit:g} s" if limit else shareable(fault.note)
             measurements.append(replace(blank, status=fault.status, limit_seconds=limit, note=note))
         disturbed = sum(not each.is_clean for each in samples)
         return Trial(measurements, [each.seconds for each in samples], disturbed, self._pools)
@@ -181,6 +181,3 @@ class Turn:
         if sample.seconds > self.workers.timeout and sample.is_clean:
             raise Fault(Status.TIMEOUT, "")
         return sample
-
-    def _shareable(self, note: str) -> str:
-        return without_paths(note, self.contender.environment.folder)

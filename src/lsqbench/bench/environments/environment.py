@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lsqbench.records.errors import InputError
+from lsqbench.records.privacy import may_be_secret, without_paths
 from lsqbench.solvers.solver import Solver
 
+_SHORTEST_SECRET = 4
 THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS",
     "NUMBA_NUM_THREADS", "RAYON_NUM_THREADS", "POLARS_MAX_THREADS",
@@ -23,6 +25,13 @@ class Environment:
     folder: Path = field(default_factory=Path.cwd)
     roots: tuple[Path, ...] = ()  # searched for modules, after the folder
     files: dict[str, Path] = field(default_factory=dict)  # for a solver's file, the copy to load in its place
+
+    def shareable(self, text: str) -> str:
+        """Without folders, or the value of any of its variables that may be a secret."""
+        for name, value in self.variables.items():
+            if len(value) >= _SHORTEST_SECRET and may_be_secret(name, value):
+                text = text.replace(value, f"${name}")
+        return without_paths(text, self.folder)
 
 
 @dataclass(frozen=True)

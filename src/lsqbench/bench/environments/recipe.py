@@ -12,9 +12,9 @@ from lsqbench.bench.environments.building import built
 from lsqbench.bench.environments.environment import THREAD_VARIABLES, Environment, interpreter
 from lsqbench.records import parsing
 from lsqbench.records.errors import InputError
-from lsqbench.records.privacy import short_path, without_paths
+from lsqbench.records.privacy import may_be_secret, without_paths
 
-_SECRET = re.compile("TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|KEY|AUTH", re.IGNORECASE)
+_NOT_SAVED = "(not saved)"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Recipe:
     def shareable(self) -> dict[str, Any]:
         """As its table, for saving: without folders or secrets."""
         table = {
-            "python": self.python and short_path(self.python),
+            "python": self.python and without_paths(self.python, Path.cwd()),
             "requirements": [without_paths(each, Path.cwd()) for each in self.requirements],
             "variables": {key: _shareable(key, value) for key, value in self.variables.items()},
         }
@@ -44,7 +44,7 @@ class Recipe:
 
 
 def _shareable(variable: str, value: str) -> str:
-    return "(not saved)" if _SECRET.search(variable) else without_paths(value, Path.cwd())
+    return _NOT_SAVED if may_be_secret(variable, value) else without_paths(value, Path.cwd())
 
 
 def recipes(value: Any) -> tuple[Recipe, ...]:
@@ -76,6 +76,8 @@ def _variables(table: Any) -> dict[str, str]:
     if not isinstance(table, Mapping):
         raise InputError('expected a table, such as { OPENBLAS_CORETYPE = "Haswell" }.')
     for name, value in table.items():
+        if value == _NOT_SAVED:
+            raise InputError(f"the value of {name} was not saved with the run; fill it in.")
         if name in THREAD_VARIABLES:
             raise InputError(f"{name} is set by lsqbench; give --threads.")
         if not re.fullmatch(r"\w+", name, re.ASCII) or "\0" in parsing.text(value):

@@ -1,5 +1,6 @@
 """What run.json says of a run."""
 
+import hashlib
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,11 +23,17 @@ def describe(plan: Plan, **extra_settings: Any) -> Description:
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         git_commit=commit_of(Path.cwd(), "HEAD"),
         sweep=sweep_settings(plan.sweep) | extra_settings,
-        environment=environment(),
+        environment=environment() | {"unsaved settings": _unsaved_digest(plan.sweep)},
         sources={solver.given: source_digest(solver) for solver in plan.sweep.solvers},
         data=plan.data_digests(),
         remarks=plan.remarks,
     )
+
+
+def _unsaved_digest(sweep: Sweep) -> str:
+    """Folders and secrets are not saved, but a resume must notice a change in them. Too short to give one away."""
+    whole = [sweep.env, [solver.parameters for solver in sweep.solvers]]
+    return hashlib.sha256(repr(whole).encode()).hexdigest()[:4]
 
 
 def sweep_settings(sweep: Sweep) -> dict[str, Any]:
