@@ -41,6 +41,22 @@ def scaled(case: Case, random: Generator, intercept: bool) -> tuple[Matrix, Matr
     return X, Y
 
 
+def uncentred(case: Case, random: Generator, intercept: bool) -> tuple[Matrix, Matrix]:
+    """Features as they are measured: with means of 2 to 20 deviations."""
+    X = _gaussian(case, random, intercept)
+    X[:, int(intercept) :] += random.uniform(2, 20, case.features)
+    return X, _response(X, case, random, intercept)
+
+
+def indicators(case: Case, random: Generator, intercept: bool) -> tuple[Matrix, Matrix]:
+    """Up to ten full sets of indicators, each of which adds up to the intercept."""
+    X = np.zeros((case.samples, case.features + intercept))
+    X[:, : int(intercept)] = 1
+    for levels in np.array_split(np.arange(case.features) + intercept, int(np.clip(case.features // 2, 1, 10))):
+        X[np.arange(case.samples), random.choice(levels, case.samples)] = 1
+    return X, _response(X, case, random, intercept)
+
+
 def polynomial(case: Case, random: Generator, intercept: bool) -> tuple[Matrix, Matrix]:
     """Powers of points in [0, 1]; the number of features is the degree."""
     X = random.uniform(0, 1, (case.samples, 1)) ** np.arange(1 - intercept, case.features + 1)
@@ -82,6 +98,8 @@ FAMILIES = {
     "regression": Family(regression),
     "conditioned": Family(conditioned, has_spectrum=True),
     "scaled": Family(scaled),
+    "uncentred": Family(uncentred),
+    "indicators": Family(indicators),
     "polynomial": Family(polynomial),
     "rank-deficient": Family(rank_deficient),
 }
