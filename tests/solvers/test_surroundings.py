@@ -22,7 +22,7 @@ def solve():  # large enough for the kernels to use their threads
 GRAM = """
 import numpy as np
 from lsqbench.solvers.kernels import gram
-print(gram.gram(np.ones((9, 2)), np.ones((1, 9)), np.float64)[0][0, 0], len(gram._accumulate.stats.cache_hits))
+print(gram.gram(np.ones((9, 2)), np.ones((1, 9)), np.float64)[0][0, 0], len(gram._sums_of.stats.cache_hits))
 """
 
 
@@ -36,7 +36,7 @@ def test_cached_kernels_follow_numbas_settings_and_the_files_that_they_call():
     shutil.copytree(Path(lsqbench.__file__).parent, "lsqbench", ignore=shutil.ignore_patterns("__pycache__"))
     assert [output(GRAM, NUMBA_OPT="0"), output(GRAM), output(GRAM)] == ["9.0 0", "9.0 0", "9.0 1"]
     simd = Path("lsqbench/solvers/kernels/simd.py")
-    simd.write_text(simd.read_text().replace("fadd(builder.load(target", "fsub(builder.load(target"))
+    simd.write_text(simd.read_text().replace("fadd(read(builder, target", "fsub(read(builder, target"))
     assert output(GRAM) == "-9.0 0"
 
 

@@ -1,5 +1,6 @@
 """Compiling numba kernels, with a disk cache that is never stale."""
 
+import gc
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from numba.core.registry import cpu_target
 
 Kernel = Callable[..., Any]
 
+_REORDER = {"reassoc", "contract"}
 _SETTINGS_THAT_SHAPE_CODE = (
     "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "ENABLE_AVX", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "DEBUG_NRT",
     "ENABLE_PROFILING", "DISABLE_INTEL_SVML",
@@ -19,12 +21,26 @@ _SETTINGS_THAT_SHAPE_CODE = (
 
 def kernel(function: Kernel) -> Kernel:
     """Compile with freedom to reorder sums, which lets them vectorise."""
-    return _compile(function, fastmath={"reassoc", "contract"})
+    return _compile(function, fastmath=_REORDER)
 
 
 def strict_kernel(function: Kernel) -> Kernel:
     """Compile with every rounding exactly as written."""
     return _compile(function, fastmath=False)
+
+
+def lean_kernel(function: Kernel) -> Kernel:
+    """A kernel that makes no arrays, and so need not count references to them."""
+    return _compile(function, fastmath=_REORDER, _nrt=False)
+
+
+def inner(strict: bool = False, makes_arrays: bool = False) -> Callable[[Kernel], Kernel]:
+    """For a part that only kernels call. With no way in from Python, it compiles sooner."""
+
+    def compiled(function: Kernel) -> Kernel:
+        return _compile(function, fastmath=False if strict else _REORDER, _nrt=makes_arrays, no_cpython_wrapper=True)
+
+    return compiled
 
 
 def _build_digest() -> str:
@@ -39,24 +55,31 @@ _BUILD = _build_digest()
 cpu_target.target_context.refresh()  # a first call would do this; on import, several workers can do it side by side
 
 
-def _compile(function: Kernel, fastmath: Any) -> Kernel:
+def _compile(function: Kernel, **chosen: Any) -> Kernel:
     function.__qualname__ += f"_{_BUILD}"  # the cache's files are named after it
-    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    with _jit_enabled():
+    options = {"nogil": True, "error_model": "numpy", "_nrt": True, "no_cfunc_wrapper": True} | chosen
+    with _compiling():
         try:
             compiled = numba.njit(cache=True, **options)(function)
         except RuntimeError:  # no folder is writable, so there can be no disk cache
             compiled = numba.njit(**options)(function)
-    compiled.compile = _jit_enabled()(compiled.compile)
+    compiled.compile = _compiling()(compiled.compile)
+    # Called from another kernel, it would be compiled anew for each constant that it is passed.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda arguments, named: template(tuple(map(numba.types.unliteral, arguments)), named)
     return compiled
 
 
 @contextmanager
-def _jit_enabled() -> Iterator[None]:
+def _compiling() -> Iterator[None]:
     """NUMBA_DISABLE_JIT is for debugging the user's own code. These kernels exist only compiled."""
     with numba.core.compiler_lock.global_compiler_lock:
         disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+        collects = gc.isenabled()
+        gc.disable()  # compiling makes so many objects that collections would take a fifth of its time
         try:
             yield
         finally:
+            if collects:
+                gc.enable()
             numba.config.DISABLE_JIT = disabled

@@ -4,22 +4,22 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.kernels import symmetric
-from lsqbench.solvers.kernels.compiling import kernel
+from lsqbench.solvers.kernels.compiling import lean_kernel
 from lsqbench.solvers.kernels.gram import fits_a_tile
 
 _PANEL = 32
 
 
 def cholesky(products: Matrix) -> Matrix | None:
-    """L, from the lower triangle of a matrix in Fortran order. None where it is not positive definite."""
+    """U, from the upper triangle. None where it is not positive definite."""
     # LAPACK would wake its threads to little gain, and they would spin through the kernels that follow.
     small = fits_a_tile(len(products), products.dtype.type)
-    definite = _factorise(products.T) if small else symmetric.factorise(products)
+    definite = factorise(products) if small else symmetric.factorise(products.T)
     return products if definite else None
 
 
-@kernel
-def _factorise(U: Matrix) -> bool:
+@lean_kernel
+def factorise(U: Matrix) -> bool:
     size = len(U)
     for first in range(0, size, _PANEL):
         for i in range(first, size):
@@ -36,7 +36,7 @@ def _factorise(U: Matrix) -> bool:
             if i < first + _PANEL:  # this row is in the panel, so it is now complete
                 if not U[i, i] > 0:
                     return False
-                root = np.sqrt(U[i, i])
-                for j in range(size):
-                    U[i, j] = U[i, j] / root if j >= i else 0
+                by = 1 / np.sqrt(U[i, i])
+                for j in columns:
+                    U[i, j] *= by
     return True

@@ -17,7 +17,8 @@ def add_products(lower: Matrix, rows: Matrix, sign: float = 1.0) -> None:
     """lower += sign·rowsᵀ·rows"""
     syrk = routine("syrk", lower.dtype)
     if len(lower) <= _WIDEST_WHOLE and lower.flags.f_contiguous:
-        syrk(sign, rows.T, beta=1.0, c=lower, lower=True, overwrite_c=True)
+        by_columns = not rows.flags.c_contiguous  # either order is passed without a copy
+        syrk(sign, rows if by_columns else rows.T, beta=1.0, c=lower, trans=by_columns, lower=True, overwrite_c=True)
         return
     gemm, tiles = routine("gemm", lower.dtype), _tiles(len(lower))
     for index, left in enumerate(tiles):

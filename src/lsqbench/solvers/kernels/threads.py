@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
-_READS_PER_THREAD = 1_500_000  # less work than this does not repay waking a thread
+READS_PER_THREAD = 1_500_000  # less work than this does not repay waking a thread
 
 
 def row_slices(rows: int, parts: int) -> list[slice]:
@@ -26,7 +26,8 @@ def row_slices(rows: int, parts: int) -> list[slice]:
 
 def over_rows(work: Callable[[slice], T], shape: Sequence[int], cost: int = 1) -> list[T]:
     """Share the rows of a matrix among the threads. `cost` is the work per element, in plain reads."""
-    parts = min(_thread_limit(), shape[0], shape[0] * shape[1] * cost // _READS_PER_THREAD)
+    parts = min(shape[0], shape[0] * shape[1] * cost // READS_PER_THREAD)
+    parts = min(parts, _thread_limit()) if parts > 1 else 1
     return in_parallel(work, row_slices(shape[0], parts)) if parts > 1 else [work(slice(None))]
 
 
