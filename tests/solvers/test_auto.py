@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info
 
 import lsqbench
 from lsqbench.problems.reference import reference_for
-from lsqbench.solvers.auto import QUICK_ROUTES, first_answer, normal, orthogonal, wide
+from lsqbench.solvers.auto import answer_for, orthogonal, tall, wanted_error, wide
 from lsqbench.tables.nist import read_nist
 
 # Digits that the exact solution of the float64 design matrix has against NIST's certified values.
@@ -94,28 +94,30 @@ def known_solution(rows, columns, spread):
 @pytest.mark.parametrize(
     ("rows", "columns", "spread", "route"),
     [
-        (2000, 160, 0, "float32 Cholesky, refined in float64"),
+        (4000, 200, 0, "float32 Cholesky, refined in float64"),
         (5000, 1150, 0, "float32 Cholesky, refined in float64"),
-        (300_000, 11, 0, "float64 Cholesky, refined in float64"),
+        (300_000, 11, 0, "float64 Cholesky, one pass"),
+        (300, 50, 0, "float64 Cholesky, refined in float64"),
         (2000, 160, 1000, "float64 Cholesky, refined in double-double"),
         (2000, 600, 1000, "float64 Cholesky, refined in double-double"),
-        (4000, 30, 10**9, "QR, refined in double-double"),
+        (4000, 30, 10**9, "Cholesky QR, refined in double-double"),
+        (2000, 600, 10**8, "Cholesky QR, refined in double-double"),
+        (4000, 30, 2 * 10**12, "QR, refined in double-double"),
     ],
 )
 def test_each_route_is_taken_and_is_accurate(rows, columns, spread, route):
     X, y, truth = known_solution(rows, columns, spread)
-    answer = first_answer(X, y, QUICK_ROUTES, X.dtype)
+    answer = answer_for(X, y, wanted_error(X), X.dtype)
     assert answer.route == route
     assert scaled_error(X, y, answer.coefficients[0], truth) < 1e-14
 
 
 def test_quick_routes_decline_what_does_not_suit_them():
     X, y, _ = known_solution(2000, 160, 0)
-    assert normal.in_single(X * 1e25, y[None]) is None
-    assert normal.in_double(X * 1e160, y[None]) is None
-    assert wide.full_row_rank(X, y[None]) is None
+    assert tall.solve(X * 1e25, y[None], 1e-14, 2e-16).route.startswith("float64")
+    assert tall.solve(X * 1e160, y[None], 1e-14, 2e-16) is None
     X[:, 0] = X[:, 1] + X[:, 2]
-    assert normal.in_single(X, y[None]) is None and normal.in_double(X, y[None]) is None
+    assert tall.solve(X, y[None], 1e-14, 2e-16).dependent == (0, 1, 2)
     assert orthogonal.any_rank(X, y[None], X.dtype).dependent == (0, 1, 2)
 
 
@@ -123,7 +125,7 @@ def test_wide_problems_get_the_shortest_solution():
     assert_allclose(lsqbench.solve([[1, 2, 2], [1, 2, 2]], [9, 9]), [1, 2, 2])
     random = np.random.default_rng(0)
     X, Y = random.standard_normal((40, 300)), random.standard_normal((40, 3))
-    assert_allclose(wide.full_row_rank(X, Y.T).coefficients.T, np.linalg.pinv(X) @ Y, atol=1e-14)
+    assert_allclose(wide.solve(X, Y.T, 1e-14, 2e-16).coefficients.T, np.linalg.pinv(X) @ Y, atol=1e-14)
 
 
 def test_rounding_over_millions_of_rows_does_not_hide_a_dependency():

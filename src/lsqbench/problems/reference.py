@@ -6,9 +6,9 @@ import numpy as np
 from scipy.linalg import svdvals
 
 from lsqbench.records.arrays import Matrix, Vector
-from lsqbench.solvers.auto import CAREFUL_ROUTES, first_answer
+from lsqbench.solvers.auto import answer_for
 from lsqbench.solvers.auto.answer import Answer
-from lsqbench.solvers.kernels.double_double import residual_and_gradient, widen
+from lsqbench.solvers.kernels import double_double, triangle
 
 _EXACT_SPECTRUM_UP_TO = 1200
 _BLOCK_ELEMENTS = 2**22
@@ -31,15 +31,18 @@ class Reference:
 
 def reference_for(X: Matrix, y: Vector) -> Reference:
     """Always refined in double-double, whatever shortcut `auto` would take on the same numbers."""
-    answer = first_answer(X, y, CAREFUL_ROUTES, _DOUBLE)
+    return reference_from(answer_for(X, y, 0.0, _DOUBLE), X, y)
+
+
+def reference_from(answer: Answer, X: Matrix, y: Vector) -> Reference:
     norms, beta = column_norms(X), answer.coefficients.T
-    shortfall, condition = _shortfall(X, y.reshape(len(y), -1), norms, answer), _condition(X, norms, answer)
+    shortfall, condition = _shortfall(X, y.reshape(len(y), -1), norms, answer), condition_of(X, norms, answer)
     return Reference(beta, shortfall, answer.error, answer.doubt, norms, answer.rank, condition, answer.dependent)
 
 
 def residuals(X: Matrix, Y: Matrix, beta: Matrix) -> Matrix:
     """Y − Xβ, correctly rounded however much cancels."""
-    return np.column_stack([residual_and_gradient(X, y, widen(b))[0] for y, b in zip(Y.T, beta.T, strict=True)])
+    return double_double.residuals(X, Y.T, beta.T).T
 
 
 def product(X: Matrix, B: Matrix) -> Matrix:
@@ -55,7 +58,7 @@ def _shortfall(X: Matrix, Y: Matrix, norms: Vector, answer: Answer) -> Matrix:
     with np.errstate(all="ignore"):
         matters = column_norms(norms[:, None] * beta) > _HARMLESS_GROWTH * column_norms(Y - Y.mean(axis=0))
         if matters.any() and answer.error <= _WORTH_CORRECTING and np.isfinite(beta).all():
-            correction = first_answer(X, residuals(X, Y, beta), CAREFUL_ROUTES, _DOUBLE)
+            correction = answer_for(X, residuals(X, Y, beta), 0.0, _DOUBLE)
             if correction.rank == answer.rank:
                 return product(X, correction.coefficients.T)
     return np.zeros((1, Y.shape[1]))
@@ -69,15 +72,17 @@ def column_norms(A: Matrix) -> Vector:
     return norms
 
 
-def _condition(X: Matrix, norms: Vector, answer: Answer) -> float:
+def condition_of(X: Matrix, norms: Vector, answer: Answer, exact_up_to: int = _EXACT_SPECTRUM_UP_TO) -> float:
     factor = answer.factor
     if factor is None:
         return np.inf
-    if answer.rank > _EXACT_SPECTRUM_UP_TO:
-        largest, smallest = factor.estimate_extremes(iterations=30)
+    if answer.rank > exact_up_to:
+        kept = np.flatnonzero(factor.upper.diagonal() < np.inf)
+        upper = factor.upper[kept[:, None], kept] if factor.dependent else factor.upper
+        largest, smallest = triangle.extremes(upper, factor.norms[kept], 30)
         return largest / smallest
     if answer.rank == X.shape[1]:
-        spectrum = svdvals(np.tril(factor.lower) / factor.norms[:, None])
+        spectrum = svdvals(factor.upper / factor.norms, check_finite=False)
     else:
         spectrum = svdvals(X / np.where(norms > 0, norms, 1), overwrite_a=True)
     return float(spectrum[0] / spectrum[answer.rank - 1])

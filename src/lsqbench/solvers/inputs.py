@@ -8,9 +8,13 @@ from numpy.typing import ArrayLike
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.errors import InputError
 
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 
-def checked(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
-    """X and y as finite, C-contiguous arrays of one dtype: float32 if both are, else float64."""
+
+def as_arrays(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
+    """X and y of matching shape and one dtype: float32 if both are, else float64. They may not be finite."""
+    if type(X) is type(y) is np.ndarray and _are_ready(X, y):
+        return X, y
     design, target = numbers("X", X), numbers("y", y)
     if design.ndim != 2:
         raise InputError(f"X must have 2 dimensions, not {design.ndim}; for one column use X[:, None].")
@@ -20,10 +24,13 @@ def checked(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
         raise InputError(f"X has {len(design)} rows but y has {len(target)}.")
     _require_same_index(X, y)
     dtype = np.float32 if design.dtype == target.dtype == np.float32 else np.float64
-    design, target = (np.require(each, dtype, ["C", "A"]) for each in (design, target))
-    require_finite("X", design)
-    require_finite("y", target)
-    return design, target
+    return np.require(design, dtype, "A"), np.require(target, dtype, "A")
+
+
+def _are_ready(X: Matrix, y: Vector) -> bool:
+    """The usual case, told in a fraction of the time of a small solve."""
+    has_shape = X.ndim == 2 and 0 < y.ndim < 3 and len(X) == len(y)
+    return has_shape and X.dtype is y.dtype and X.dtype in _FLOATS and X.flags.aligned and y.flags.aligned
 
 
 def _require_same_index(X: Any, y: Any) -> None:
@@ -65,7 +72,7 @@ def _from_objects(array: Matrix) -> Matrix:
 
 def require_finite(name: str, array: Matrix) -> None:
     with np.errstate(all="ignore"):
-        if np.isfinite(np.einsum("i->", array.reshape(-1))):  # one read, and no temporary
+        if np.isfinite(np.einsum(array, range(array.ndim), [])):  # one read, and no temporary
             return
     for cell in np.argwhere(~np.isfinite(array))[:1]:
         place = ", ".join(map(str, cell))

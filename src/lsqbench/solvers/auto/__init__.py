@@ -1,64 +1,87 @@
-"""The fastest route to full accuracy.
+"""The fastest route to the digits that are wanted.
 
-Each route checks that the data suit it and that its answer has converged. It returns None where
-either check fails, and the next, safer one takes over.
+| X                                    | Factor                      | Then                              |
+| ------------------------------------ | --------------------------- | --------------------------------- |
+| small, condition below 1e6           | Cholesky                    | kernels/small.py: all in one call |
+| many columns, condition below 100    | Cholesky in float32         | tall.py, or wide.py on Xᵀ         |
+| condition below 1e6                  | Cholesky                    | the same                          |
+| clearly dependent columns, or rows   | pivoted Cholesky            | the same, with deficient.py       |
+| condition below 4e12                 | shifted Cholesky QR         | the same                          |
+| anything else                        | Householder QR, and its SVD | orthogonal.py                     |
+
+Each route checks that the data suit it and that its answer has converged. Where either check fails, the next,
+safer one takes over. factoring.py makes the factors, and refinement.py adds as many digits as are wanted.
 """
 
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
-from lsqbench.solvers.auto import normal, orthogonal, wide
+from lsqbench.solvers.auto import orthogonal, tall, wide
 from lsqbench.solvers.auto.answer import Answer
 from lsqbench.solvers.contract import AccuracyWarning, SolveError, notes
-from lsqbench.solvers.facts import Cost, Facts
+from lsqbench.solvers.facts import Cost, Facts, Parameter
+from lsqbench.solvers.inputs import require_finite
+from lsqbench.solvers.kernels.small import solve_small
+from lsqbench.solvers.kernels.steps import CONVERGED, LAST_BIT
 
 FACTS = Facts(
     "chooses a route and checks its answer",
     "you want the right answer fast",
-    Cost(reads=5, gram_flops=0.7, cubic_flops=0.3, copies=2.1, squares=4),
+    Cost(reads=3, gram_flops=0.7, cubic_flops=0.3, copies=2.1, squares=4),
     theory=(1, 2, 0, 2),
+    parameters={"digits": Parameter.real("do only the work that so many need; default: all that the dtype holds")},
 )
 
-Route = Callable[[Matrix, Matrix], Answer | None]
+_TINY = 2000  # elements of X for all targets: so few are always solved to the last bit, which costs next to nothing
+_SMALL = 8_000_000  # multiplications, roughly: so few are not worth a second thread
+_FULL = {8: CONVERGED, 4: 3e-8}  # by the size of the dtype
+_SINGLE_ROUNDING = 2.0**-24
+_POOR = {8: 1e-10, 4: 1e-5}
+_SMALL_ROUTES = "float64 Cholesky, one pass", "float64 Cholesky, refined in double-double"
 
-QUICK_ROUTES = (normal.in_single, normal.in_double, wide.full_row_rank)
-CAREFUL_ROUTES = (normal.in_double_double, wide.full_row_rank)
-_POOR = {"float64": 1e-10, "float32": 1e-5}
 
-
-def solve(X: Matrix, y: Vector) -> Vector:
+def solve(X: Matrix, y: Vector, *, digits: float | None = None) -> Vector:
     """Choose a route from the data, check the answer, and warn where it cannot be confirmed."""
-    answer = first_answer(X, y, QUICK_ROUTES, X.dtype)
+    (rows, columns), Y = X.shape, y if y.ndim == 2 else y[:, None]
+    wanted = wanted_error(X, digits, Y.shape[1])
+    if rows >= columns and rows * (columns + 20) * (columns + 8 * Y.shape[1]) < _SMALL:
+        beta = np.empty((columns, Y.shape[1]), X.dtype)
+        if passes := solve_small(X, Y, wanted, beta):
+            notes.info(_SMALL_ROUTES[passes > 1])
+            return beta if y.ndim == 2 else beta.ravel()
+    answer = answer_for(X, y, wanted, X.dtype)
     notes.info(answer.route)
-    with np.errstate(over="ignore"):
-        coefficients = answer.coefficients.T.astype(X.dtype, order="C").reshape(-1, *y.shape[1:])
-    if not np.isfinite(coefficients).all():
-        raise SolveError(f"the coefficients are too large for {X.dtype}; rescale the data")
-    if not answer.error <= _POOR[X.dtype.name]:
-        warnings.warn(
-            f"the coefficients may be off by {answer.error:.0e} of their size: {answer.doubt}",
-            AccuracyWarning,
-            stacklevel=3,
-        )
-    return coefficients
+    return coefficients_of(answer, y, digits)
 
 
-def first_answer(X: Matrix, y: Vector, routes: Sequence[Route], dtype: np.dtype) -> Answer:
-    """The answer of the first route that stands by it; QR, the last resort, always gives one.
+def wanted_error(X: Matrix, digits: float | None = None, targets: int = 1) -> float:
+    if digits is None:
+        return LAST_BIT if X.size * targets <= _TINY else _FULL[X.itemsize]
+    rounding = _SINGLE_ROUNDING if X.itemsize == 4 else 0  # of the answer, which comes on top
+    return LAST_BIT if digits > 14 else max(10.0**-digits - rounding, 10.0**-digits / 10)
 
-    `dtype` is what the coefficients will be rounded to.
-    """
-    X = np.ascontiguousarray(X)  # the kernels index it flat
-    targets = np.ascontiguousarray(y.reshape(len(y), -1).T, np.float64)
-    shifts = np.frexp(np.maximum(targets.max(axis=1), -targets.min(axis=1)))[1][:, None]
-    if extreme := np.abs(shifts).max() > 30:
-        targets = np.ldexp(targets, -shifts)  # a power of two changes no digit
+
+def answer_for(X: Matrix, y: Vector, wanted: float, dtype: np.dtype) -> Answer:
+    """That of the first route that stands by it. `dtype` is what the coefficients will be rounded to."""
+    Y, route = y.reshape(len(y), -1).T, tall.solve if len(X) >= X.shape[1] else wide.solve
     with np.errstate(all="ignore"):  # each route's own checks catch inf and nan
-        for route in routes:
-            if answer := route(X, targets):
-                return replace(answer, coefficients=np.ldexp(answer.coefficients, shifts)) if extreme else answer
-        return orthogonal.any_rank(X, targets, dtype, shifts * extreme)
+        if answer := route(X, Y, wanted, float(np.finfo(dtype).eps)):
+            return answer
+        require_finite("X", X)
+        require_finite("y", y)
+        return orthogonal.any_rank(X, Y, dtype)
+
+
+def coefficients_of(answer: Answer, y: Vector, digits: float | None = None) -> Vector:
+    """In the dtype and the shape that y asks for."""
+    with np.errstate(over="ignore"):
+        coefficients = answer.coefficients.T.astype(y.dtype, order="C").reshape(-1, *y.shape[1:])
+    if not np.isfinite(coefficients).all():
+        require_finite("y", y)
+        raise SolveError(f"the coefficients are too large for {y.dtype}; rescale the data")
+    if not answer.error <= (_POOR[y.itemsize] if digits is None else 10.0 ** -min(digits, 14)):
+        message = f"the coefficients may be off by {answer.error:.0e} of their size: {answer.doubt}"
+        warnings.warn(message, AccuracyWarning, stacklevel=4)
+    return coefficients

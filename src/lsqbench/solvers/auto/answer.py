@@ -3,8 +3,6 @@ from dataclasses import dataclass
 from lsqbench.records.arrays import Matrix
 from lsqbench.solvers.auto.factor import Factor
 
-CONVERGED = 1e-13  # a quick route gives up rather than return a larger error
-
 
 @dataclass(frozen=True)
 class Answer:

@@ -4,57 +4,54 @@ With the coefficients and the gradient both in double-double, and a factor from 
 about −log10(cond·eps) digits, as refining the augmented system does, but Q is never needed.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from lsqbench.records.arrays import Matrix, Vector
-from lsqbench.solvers.auto.factor import Factor, length
-from lsqbench.solvers.kernels.double_double import Pair, add, residual_and_gradient, widen
-from lsqbench.solvers.kernels.gradient import gradient
-
-_EPS = 2.0**-53
-_MAX_STEPS = 40
+from lsqbench.records.arrays import Matrix
+from lsqbench.solvers.auto.factor import EPS, Factor
+from lsqbench.solvers.auto.factoring import Start
+from lsqbench.solvers.kernels import gradient, steps
+from lsqbench.solvers.kernels.double_double import Pair, gradients, widen
 
 
-def refine(
-    X: Matrix, y: Vector, factor: Factor, start: Vector, *, extended: bool, tolerance: float
-) -> tuple[Pair, float]:
-    """The solution and its estimated relative error. `extended` asks for double-double gradients."""
-    beta, y_size = widen(start), length(y)
-    amplification = factor.noise * factor.condition**2
-    rounding = _EPS**2 if extended else _EPS / len(y) ** 0.5
-    residual_size, last_moved = y_size, np.inf
-    for _ in range(_MAX_STEPS):
-        if extended:
-            residual, (slope, _) = residual_and_gradient(X, y, beta)
-            residual_size = length(residual)
-        else:
-            slope = gradient(X, y, beta[0])
-        step, moved = factor.solve(slope)
-        beta = add(beta, widen(step)) if extended else widen(beta[0] + step)
-        size = max(length(beta[0] * factor.norms), y_size) or 1.0
-        error = length(step * factor.norms) / size
-        progress = moved / last_moved
-        if not progress < 0.9:  # rounding now moves it as much as refinement does
-            break
-        # What the next step would find. QR's backward error is in X, so only the fit is amplified.
-        expected = max(amplification * (moved / size if factor.from_qr else error), progress * error)
-        if expected <= tolerance:
-            error = expected
-            break
-        last_moved = moved
-    return beta, error + rounding * residual_size / size / factor.extremes[1] ** 2
+@dataclass(frozen=True)
+class Refined:
+    beta: Pair
+    error: float  # estimated, relative
+    state: Matrix  # see kernels/steps.py
+    how: str
 
 
-def refine_each(
-    X: Matrix, targets: Matrix, factor: Factor, starts: Matrix, extended: bool = True
-) -> tuple[Matrix, float]:
-    # Extended precision aims past the last bit, so that small coefficients come out right too.
-    tolerance = 1e-20 if extended else 2 * _EPS
-    solutions, errors = zip(
-        *(
-            refine(X, y, factor, start, extended=extended, tolerance=tolerance)
-            for y, start in zip(targets, starts, strict=True)
-        ),
-        strict=True,
-    )
-    return np.array([high for high, _ in solutions]), float(np.max(errors))
+def refined(X: Matrix, Y: Matrix, start: Start, wanted: float) -> Refined:
+    """As many steps as the `wanted` error takes, which may be none."""
+    factor, guess = start.factor, start.solutions
+    arguments = factor.upper, factor.norms, factor.quality
+    squares, along_first = start.squares, start.moments[:, 0] / (factor.norms[0] or 1)
+    if guess is not None and len(guess) > len(Y):
+        squares, along_first = (
+            np.concatenate([each, np.zeros(len(guess) - len(Y))]) for each in (squares, along_first)
+        )
+    state = steps.first_state(squares, along_first, wanted, factor.quality[2])
+    beta = widen(np.zeros(start.moments.shape) if guess is None else guess)
+    goes_on = guess is not None or steps.advance(*arguments, widen(start.moments), beta, state, True)
+    rounding, how = 0.0, "one pass"
+    if goes_on:
+        is_plain = guess is None and _is_float64_enough(X, factor, state)
+        rounding, how = (EPS, "refined in float64") if is_plain else (EPS**2, "refined in double-double")
+        for _ in range(steps.MOST_STEPS):
+            if is_plain:
+                slopes = widen(gradient.gradients(X, Y, beta[0]))
+            else:
+                slopes, misfits = gradients(X, Y, beta)
+                state[steps.RESIDUAL] = np.sqrt(misfits)
+            if not steps.advance(*arguments, slopes, beta, state, False):
+                break
+    return Refined(beta, steps.worst_error(state, factor.quality, rounding), state, how)
+
+
+def _is_float64_enough(X: Matrix, factor: Factor, state: Matrix) -> bool:
+    """For a few targets its kernel reads rows, once for each."""
+    targets, shares = state.shape[1], state[steps.RESIDUAL] / (state[steps.GROWTH] * state[steps.Y_SIZE] + steps.TINY)
+    is_quicker = targets >= gradient.MANY_TARGETS or (targets < 3 and X.flags.c_contiguous)
+    return is_quicker and (EPS * (factor.condition + 2 * shares / factor.smallest**2) <= state[steps.TOLERANCE]).all()

@@ -13,11 +13,11 @@ import numpy as np
 from scipy.linalg import svd
 
 from lsqbench.records.arrays import Matrix, Vector
-from lsqbench.solvers.auto.answer import CONVERGED, Answer
-from lsqbench.solvers.auto.factor import length
-from lsqbench.solvers.kernels.double_double import residual_and_gradient, widen
+from lsqbench.solvers.auto.answer import Answer
+from lsqbench.solvers.auto.factor import EPS, row_norms
+from lsqbench.solvers.kernels.double_double import gradients, widen
 
-_EPS = float(np.finfo(np.float64).eps)
+_CONFIRMED = 1e-13
 _HARMLESS_GROWTH = 1e3  # of ‖Dβ‖ over ‖y‖
 _LEAST_LOSS, _MOST_LOSS = 1e-9, 0.005  # of the spread of y: bounds on what an answer may lose to rounding
 _CUTOFF_STEP = 4
@@ -34,23 +34,28 @@ class Truncations:
 
     def keep_the_fit(self, answer: Answer, targets: Matrix, projected: Matrix) -> Answer:
         """The answer itself, unless a truncated one fits clearly better. `projected` is Qᵀy."""
-        confirmed = answer.error <= CONVERGED
+        confirmed = answer.error <= _CONFIRMED
         # numpy's cut-off is lower than ours on a small matrix. With no gap in the spectrum, go past both.
-        lowest = _EPS * min(100, max(self.X.shape))
-        ranks = self._ranks(lowest if confirmed else max(_EPS, lowest / _CUTOFF_STEP**2))
+        lowest = EPS * min(100, max(self.X.shape))
+        ranks = self._ranks(lowest if confirmed else max(EPS, lowest / _CUTOFF_STEP**2))
         whole = confirmed and answer.rank >= ranks[-1]
-        coefficients, replaced = answer.coefficients.copy(), False
-        for beta, y, projection in zip(coefficients, targets, projected, strict=True):
-            if whole and length(beta * self.norms) <= _HARMLESS_GROWTH * length(y):
-                continue
-            least, best = min(self._candidates(ranks, y, projection), key=lambda each: each[0])
-            rounding = np.finfo(self.dtype).eps * max(100 * length(y), 16 * confirmed * length(best * self.norms))
-            spread = length(y - y.mean()) or length(y)
-            allowed = np.hypot(least * (1 + 100 * _EPS), np.clip(rounding, _LEAST_LOSS * spread, _MOST_LOSS * spread))
-            if not self._evaluate(beta, y)[0] <= allowed:
-                beta[:], replaced = best, True
-        if not replaced:
+        sizes, beta = row_norms(targets), answer.coefficients
+        doubted = np.flatnonzero(~(whole & (row_norms(beta * self.norms) <= _HARMLESS_GROWTH * sizes)))
+        if not len(doubted):
             return answer
+        Y, sizes = targets[doubted], sizes[doubted]
+        least, best = np.full(len(Y), np.inf), np.zeros((len(Y), len(self.norms)))
+        for residuals, candidates in self._candidates(ranks, Y, projected[doubted]):
+            best[residuals < least] = candidates[residuals < least]
+            least = np.minimum(least, residuals)
+        rounding = np.finfo(self.dtype).eps * np.maximum(100 * sizes, 16 * confirmed * row_norms(best * self.norms))
+        spreads = row_norms(Y - Y.mean(axis=1, keepdims=True))
+        spreads = np.where(spreads > 0, spreads, sizes)
+        allowed = np.hypot(least * (1 + 100 * EPS), np.clip(rounding, _LEAST_LOSS * spreads, _MOST_LOSS * spreads))
+        if not (is_worse := ~(self._evaluate(beta[doubted], Y)[0] <= allowed)).any():
+            return answer
+        coefficients = beta.copy()
+        coefficients[doubted[is_worse]] = best[is_worse]
         return replace(
             answer,
             coefficients=coefficients,
@@ -68,20 +73,20 @@ class Truncations:
     def _svd(self) -> tuple[Matrix, Vector, Matrix]:
         return svd(self.R / self.norms, full_matrices=False, check_finite=False)
 
-    def _candidates(self, ranks: list[int], y: Vector, projection: Vector) -> Iterator[tuple[float, Vector]]:
+    def _candidates(self, ranks: list[int], Y: Matrix, projected: Matrix) -> Iterator[tuple[Vector, Matrix]]:
         """Rounded solutions with their residual norms, the lower ranks first."""
         U, spectrum, Vt = self._svd
         for rank in ranks:
-            inverse = Vt[:rank].T / spectrum[:rank] / self.norms[:, None]
-            beta = inverse @ (projection @ U[:, :rank])
+            inverse = Vt[:rank] / spectrum[:rank, None] / self.norms
+            beta = projected @ U[:, :rank] @ inverse
             for _ in range(1 + _CORRECTIONS):
-                residual, beta, slope = self._evaluate(beta, y)
-                yield residual, beta
-                beta = beta + inverse @ (slope @ inverse)
+                residuals, beta, slopes = self._evaluate(beta, Y)
+                yield residuals, beta
+                beta = beta + slopes @ inverse.T @ inverse
 
-    def _evaluate(self, beta: Vector, y: Vector) -> tuple[float, Vector, Vector]:
-        """The residual norm of β as the dtype would hold it, that β, and the gradient there."""
+    def _evaluate(self, beta: Matrix, Y: Matrix) -> tuple[Vector, Matrix, Matrix]:
+        """The residual norms of β as the dtype would hold it, that β, and the gradients there."""
         mantissas, exponents = np.frexp(beta)
         rounded = np.ldexp(mantissas.astype(self.dtype).astype(np.float64), exponents)
-        residual, (slope, _) = residual_and_gradient(self.X, y, widen(rounded))
-        return float(np.nan_to_num(length(residual), nan=np.inf)), rounded, slope
+        slopes, squares = gradients(self.X, Y, widen(rounded))
+        return np.where(squares >= 0, np.sqrt(squares), np.inf), rounded, slopes[0, :, : len(self.norms)]

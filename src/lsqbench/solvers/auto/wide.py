@@ -1,53 +1,44 @@
-"""The shortest solution of X·β = y where the rows are independent: β = Xᵀz, with XXᵀz = y."""
+"""More columns than rows: the same factors, of Xᵀ."""
 
 import numpy as np
 
-from lsqbench.records.arrays import Matrix, Vector
-from lsqbench.solvers.auto.answer import CONVERGED, Answer
-from lsqbench.solvers.auto.factor import Factor, length
-from lsqbench.solvers.auto.scaling import scaled_columns
-from lsqbench.solvers.kernels.double_double import add, residual_and_gradient, widen
-from lsqbench.solvers.kernels.gram import gram
-from lsqbench.solvers.kernels.householder import triangularise
-
-_MAX_STEPS = 20
-
-
-def full_row_rank(X: Matrix, targets: Matrix) -> Answer | None:
-    rows, columns = X.shape
-    if rows >= columns:
-        return None
-    # The rank is judged with the columns scaled, but the factor is of X with its rows scaled.
-    squares = [np.einsum(axes, X, X, dtype=np.float64) for axes in ("ij,ij->i", "ij,ij->j")]
-    hidden = float(np.sqrt(np.prod([each.max() / each.min() for each in squares])))
-    if not hidden < 1e10:
-        return None
-    coefficients, error, factor = shortest(X, targets)
-    if not (error <= CONVERGED and factor.is_harmless(X.dtype, hidden)):
-        return None
-    return Answer(coefficients, error, f"rank {rows} of {columns}: minimum norm from the rows", rows, factor)
+from lsqbench.records.arrays import Matrix
+from lsqbench.solvers.auto import tall
+from lsqbench.solvers.auto.answer import Answer
+from lsqbench.solvers.auto.dependencies import Dependencies
+from lsqbench.solvers.auto.factor import EPS, row_norms
+from lsqbench.solvers.auto.factoring import starts
+from lsqbench.solvers.auto.shortest import shortest_by
+from lsqbench.solvers.kernels.norms import column_norms
+from lsqbench.solvers.kernels.steps import CONVERGED
 
 
-def shortest(X: Matrix, targets: Matrix) -> tuple[Matrix, float, Factor]:
-    """The solutions, their estimated error, and the factor of XXᵀ."""
-    A, exponents = scaled_columns(X.T)
-    no_targets = np.empty((0, len(A)))
-    factor = Factor.of_gram(gram(A, no_targets, np.float64)[0], len(A))
-    factor = factor or Factor.of_triangle(triangularise(A, no_targets.T)[0])
-    sizes = np.maximum(X.max(axis=0), -X.min(axis=0)).astype(np.float64)
-    results = [_refine(A, np.ldexp(y, -exponents), factor, sizes) for y in targets]
-    error = np.max([error for _, error in results] + [0.0 if factor.condition < 1e14 else 1.0])
-    return np.array([beta for beta, _ in results]), float(error), factor
+def solve(X: Matrix, Y: Matrix, wanted: float, eps: float) -> Answer | None:
+    """`eps` is that of the dtype that the coefficients will be rounded to."""
+    norms, none = column_norms(X), np.empty((0, X.shape[1]), X.dtype)
+    for start in starts(X.T, none, wanted):
+        factor, reachable, error = start.factor, Y, 0.0
+        # The rank is judged with the columns scaled, but the factor is of X with its rows scaled.
+        hidden = _ratio(norms, X.T) * _ratio(factor.norms, X)
+        if not factor.is_clear(hidden):
+            return None
+        if factor.dependent:  # X = spansᵀ·B for some rows B, which must give the fit of y on spansᵀ
+            rows = Dependencies.of(X.T, none, start, EPS / hidden**2)
+            if not (rows.hold(hidden) and (fit := tall.solve(rows.spans[0].T, Y.astype(np.float64), 0.0, EPS))):
+                continue
+            reachable = np.zeros(Y.shape)
+            reachable[:, factor.upper.diagonal() < np.inf] = fit.coefficients
+            error = max(rows.misfit, EPS / 2) * factor.condition * hidden
+        beta, own_error = shortest_by(factor, X, reachable, norms, wanted)
+        fits = (row_norms(beta * norms) * eps <= 1e-4 * row_norms(Y)).all()
+        if fits and own_error <= max(wanted, CONVERGED) and error <= max(wanted, 10 * CONVERGED):
+            route = f"rank {factor.rank} of {len(norms)}: minimum norm from the rows, by {factor.method}"
+            return Answer(beta, max(error, own_error), route, factor.rank, factor)
+    return None
 
 
-def _refine(A: Matrix, y: Vector, factor: Factor, sizes: Vector) -> tuple[Vector, float]:
-    exponent = np.frexp(np.abs(y).max())[1]
-    y, sizes = np.ldexp(y, -exponent), sizes / (sizes.max() or 1)
-    z, beta, zeros = widen(factor.solve(y)[0]), np.zeros(len(A)), np.zeros(len(A))
-    for _ in range(_MAX_STEPS):
-        previous, (beta, fitted) = beta, residual_and_gradient(A, zeros, -z)
-        change = length((beta - previous) * sizes) / (length(beta * sizes) or 1)
-        if change <= 2.0**-53:
-            break
-        z = add(z, widen(factor.solve(add(widen(y), -fitted)[0])[0]))
-    return np.ldexp(np.nan_to_num(beta), exponent), change
+def _ratio(norms: Matrix, rows: Matrix) -> float:
+    """Of the largest to the smallest, apart from rows of zeros."""
+    if (least := norms.min()) == 0 and not rows[norms == 0].any():
+        least = norms[norms > 0].min(initial=np.inf)
+    return float(norms.max() / least)

@@ -1,0 +1,105 @@
+"""Every route of `auto` against answers that are known exactly, at sizes that reach them all."""
+
+import logging
+import warnings
+
+import numpy as np
+import pytest
+from exact import exact_solution, scaled_error
+
+import lsqbench
+from lsqbench.solvers.auto import answer_for, wanted_error
+
+
+def known_problem(seed):
+    """Small integers and powers of two, so that nothing is rounded.
+
+    A tall X has each row twice, with opposite residuals. A wide one's solution is a sum of its rows.
+    A dependent column is a copy, which shares its coefficient equally with the original.
+    """
+    random = np.random.default_rng(seed)
+    rows, columns = [(30, 4), (600, 20), (9000, 40), (2500, 200), (60, 900), (200, 1500)][seed % 6]
+    kind, targets = seed // 6 % 4, random.choice([1, 1, 3, 20])
+    X = 1.0 * random.integers(-20, 21, (rows, columns))
+    if kind in (1, 2):
+        common = random.integers(-20, 21, (rows, 1) if rows > columns else columns)
+        X += common * 2.0 ** random.integers(3, 8 * kind if rows < columns else 14 * kind)
+    if rows < columns:
+        X = np.vstack([X, X[:3]]) if kind == 3 else X
+        beta = X.T @ random.integers(-3, 4, (len(X), targets))
+        return X, X @ beta, beta
+    beta = 1.0 * random.integers(-9, 10, (columns, targets))
+    if kind == 3:
+        X[:, -2:], beta[-2:] = X[:, :2], beta[:2]
+    else:
+        sizes = 2.0 ** random.integers(-20, 21, columns)
+        X, beta = X * sizes, beta / sizes[:, None]
+    noise = random.integers(-99, 100, (rows, targets)) * random.choice([0, 1, 1000])
+    return np.vstack([X, X]), np.vstack([X @ beta + noise, X @ beta - noise]), beta
+
+
+def digits_of(X, Y, found, truth):
+    norms = np.linalg.norm(X, axis=0)[:, None]
+    sizes = np.maximum(np.linalg.norm(truth * norms, axis=0), np.linalg.norm(Y, axis=0))
+    return -np.log10(max((np.linalg.norm((found - truth) * norms, axis=0) / sizes).max(), 1e-17))
+
+
+def test_never_fewer_digits_than_asked_for_on_any_route(caplog):
+    caplog.set_level(logging.INFO, "lsqbench.note")
+    for seed in range(144):
+        X, Y, truth = known_problem(seed)
+        X = np.asfortranarray(X) if seed % 5 == 0 else X
+        for digits in (2, 5, 8, 11, None):
+            with warnings.catch_warnings(action="error"):
+                assert digits_of(X, Y, lsqbench.solve(X, Y, digits=digits), truth) >= (digits or 14), (seed, digits)
+    routes = " | ".join({record.getMessage() for record in caplog.records})
+    for route in (
+        "float32 Cholesky, one pass", "float32 Cholesky, refined", "float64 Cholesky, one pass",
+        "float64 Cholesky, refined in float64", "float64 Cholesky, refined in double-double", "Cholesky QR, refined",
+        "pivoted float64 Cholesky, minimum norm", "rows, by float32 Cholesky", "rows, by float64 Cholesky",
+        "rows, by pivoted",
+    ):  # fmt: skip
+        assert route in routes
+
+
+def test_fewer_digits_take_less_work():
+    X, Y, _ = known_problem(3)
+    routes = [answer_for(X, Y[:, 0], wanted_error(X, each), X.dtype).route for each in (4, None)]
+    assert routes == ["float32 Cholesky, one pass", "float32 Cholesky, refined in float64"]
+
+
+@pytest.mark.parametrize("digits", [3, 6, 9])
+def test_the_digits_hold_for_the_spread_of_a_target_with_a_large_mean(digits):
+    random = np.random.default_rng(0)
+    X = np.column_stack([np.ones(5000), random.standard_normal((5000, 99))])
+    y = 1e5 + X[:, 1] + random.standard_normal(5000)
+    miss = X @ (lsqbench.solve(X, y, digits=digits) - lsqbench.solve(X, y, digits=15))
+    assert np.linalg.norm(miss) < 10.0**-digits * np.linalg.norm(y - y.mean())
+
+
+@pytest.mark.parametrize("exponent", range(-42, -10, 3))
+@pytest.mark.parametrize("digits", [4, None])
+def test_a_column_that_differs_in_one_row_is_not_taken_for_a_copy(exponent, digits):
+    X = 1.0 * np.random.default_rng(0).integers(-3, 4, (400, 6))
+    X[:, 5], y = X[:, 0], X[:, 1] + np.eye(400)[7]
+    X[7, 5] += 2.0 ** (exponent + 5)
+    truth, rank = exact_solution(X, y)
+    assert rank == 6 and scaled_error(X, y, lsqbench.solve(X, y, digits=digits), truth) < 10.0 ** -(digits or 13)
+
+
+@pytest.mark.parametrize("shape", [(5, 2), (30_000, 30), (3000, 200), (30, 3000), (700, 600)])
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_every_route_names_a_cell_that_is_not_finite(shape, value):
+    X, y = np.random.default_rng(0).standard_normal(shape), np.ones(shape[0])
+    y[3] = value
+    with pytest.raises(lsqbench.InputError, match=r"y\[3\]"):
+        lsqbench.solve(X, y)
+    X[4, 1], y[3] = value, 1
+    with pytest.raises(lsqbench.InputError, match=r"X\[4, 1\]"):
+        lsqbench.solve(X, y)
+
+
+@pytest.mark.parametrize("call", [{"digits": -1}, {"digits": "6"}, {"digits": np.nan}, {"digits": 6, "solver": "qr"}])
+def test_wrong_digits_are_refused(call):
+    with pytest.raises(lsqbench.InputError, match="digits"):
+        lsqbench.solve([[1.0]], [1.0], **call)
