@@ -39,6 +39,7 @@ class Case:
             "weighted": "weighted" if self.weighted else "",
             "seed": f"seed {self.seed}" if "seed" in shown else "",
             "dtype": self.dtype if "dtype" in shown or self.dtype != "float64" else "",
+            "layout": "column-major" if self.layout == "F" else "",
             "threads": count(self.threads, "thread") if "threads" in shown else "",
         }
         if not self.samples:  # a benchmark from another tool, whose shape is unknown

@@ -53,7 +53,7 @@ def ordinary(dataset: Dataset, ridge: float = 0.0, dtype: str = "float64") -> tu
             if ridge:
                 penalty = np.sqrt(ridge) * np.eye(X.shape[1])[int(dataset.intercept) :]
                 X, y = np.vstack([X, penalty]), np.concatenate([y, np.zeros((len(penalty), *y.shape[1:]))])
-            return np.ascontiguousarray(X, dtype), np.ascontiguousarray(y, dtype)
+            return np.asarray(X, dtype), np.ascontiguousarray(y, dtype)
     except FloatingPointError:
         raise InputError(f"{dataset.name}: some values are too large for {dtype}.") from None
 

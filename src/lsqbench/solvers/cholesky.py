@@ -25,7 +25,8 @@ def solve(X: Matrix, y: Vector) -> Vector:
     gemv, gemm = routine("gemv", X.dtype), routine("gemm", X.dtype)
     gram = np.zeros((X.shape[1],) * 2, X.dtype, order="F")
     add_products(gram, X)
-    moments = gemv(1.0, X.T, y) if y.ndim == 1 else gemm(1.0, X.T, y.T, trans_b=True)
+    A, flip = (X.T, False) if X.flags.c_contiguous else (X, True)  # BLAS takes either order without a copy
+    moments = gemv(1.0, A, y, trans=flip) if y.ndim == 1 else gemm(1.0, A, y.T, trans_a=flip, trans_b=True)
     if not np.isfinite(gram.diagonal()).all():
         raise SolveError("XᵀX overflows; rescale the columns or use auto")
     if not factorise(gram):

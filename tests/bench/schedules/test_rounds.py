@@ -338,3 +338,14 @@ def test_resume_finishes_the_rest_without_duplicates(how):
     assert run.measurements["seconds"].head(len(partial.measurements)).equals(partial.measurements["seconds"])
     turns = run.measurements.groupby(["solver", "features", "round"]).size()
     assert len(turns) == 2 * 2 * 3 + 2 and turns.max() <= 3 and turns["closed-form"].max() == 1 and not run.gaps
+
+
+def test_column_major_gives_every_solver_the_same_numbers(write):
+    write("mine.py", GOOD_SOLVER.replace("    return", "    assert X.flags.f_contiguous\n    return"))
+    write("rogues.py", ROGUES)
+    solvers = [name for name in DIRECT if name not in ("sklearn", "statsmodels", "closed-form")]
+    run = measure(solvers=[*solvers, "mine.py:solve", "rogues.py:overwrites"], layout="C,F", targets=2)
+    by_rows, by_columns = (run.summary.query(f"layout == '{each}'").set_index("solver") for each in "CF")
+    assert (by_columns["digits"].drop("rogues.py:overwrites") > 12).all()
+    assert by_columns["mse"]["qr"] == pytest.approx(by_rows["mse"]["qr"], rel=1e-12)
+    assert by_rows["status"]["mine.py:solve"] == by_columns["status"]["rogues.py:overwrites"] == "failed"

@@ -51,7 +51,7 @@ def input_bytes(case: Case) -> float:
 
 def held_bytes(case: Case) -> float:
     """What the scoring side keeps while solvers run: the user's rows, and the solver's where they differ."""
-    plain = case.dtype == "float64" and not case.ridge and not case.weighted
+    plain = case.dtype == "float64" and case.layout == "C" and not case.ridge and not case.weighted
     return 8.0 * case.samples * (case.features + 1 + 4 * case.targets) + (0 if plain else input_bytes(case))
 
 

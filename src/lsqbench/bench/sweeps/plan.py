@@ -8,6 +8,8 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
+import numpy as np
+
 from lsqbench.bench.host.machine import cores, free_cores, own_pools, quota_cores, usable_memory
 from lsqbench.bench.sweeps.sweep import Grid, Sweep
 from lsqbench.problems.families import DEFAULT_COND, DEFAULT_RESIDUAL, FAMILIES, generate, is_possible
@@ -75,13 +77,14 @@ class Plan:
         if case.ridge or case.weighted:
             dataset = replace(dataset, certified=None)
         X, y = ordinary(dataset, case.ridge, case.dtype)
-        key = replace(case, threads=1)
+        X = np.ascontiguousarray(X)
+        key = replace(case, threads=1, layout="C")
         if key not in self._references:
             large = X.size * min(X.shape) > _THREADED_REFERENCE_FLOPS
             with own_pools().limit(limits=None if large else 1):
                 self._references[key] = reference_for(X, y)
             time.sleep(_POOL_SPIN_SECONDS if large else 0)
-        return Problem(X, y, dataset, self._references[key])
+        return Problem(np.asfortranarray(X) if case.layout == "F" else X, y, dataset, self._references[key])
 
     def data_digests(self) -> dict[str, str]:
         digests = {}

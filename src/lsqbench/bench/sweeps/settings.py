@@ -28,6 +28,7 @@ GRID = {
     "targets": Setting(several(count), "LIST", "Numbers of targets, for generated problems."),
     "ridge": Setting(several(number(0)), "LIST", "Ridge penalties; the intercept is not penalised."),
     "dtype": Setting(several(choice("dtype", ["float64", "float32"])), "LIST", "float64 (default), float32."),
+    "layout": Setting(several(choice("layout", ["C", "F"])), "LIST", "Of X in memory: C (by rows, default), F."),
     "threads": Setting(several(count), "LIST", "Thread limits. Default: the free cores for run, one for gate."),
 }
 RUN = {

@@ -125,6 +125,9 @@ class Inputs:
 
 def _blocks(array: Any, row_signs: Any) -> Iterator[tuple[Any, Any]]:
     """Flat pieces of whole rows, each with its signs. Broadcasting would be slow on narrow rows."""
+    if not array.flags.c_contiguous:  # then of whole columns
+        yield from zip(array.T, row_signs.astype(array.dtype), strict=True)
+        return
     flat, rows = array.reshape(-1), min(len(array), _BLOCK_BYTES // array[0].nbytes + 1)
     signs = np.tile(row_signs.astype(array.dtype), rows)
     for start in range(0, flat.size, signs.size):
