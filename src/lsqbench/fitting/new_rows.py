@@ -36,7 +36,7 @@ class Features:
         columns = self._columns(table)
         for column in columns:
             table.require_numbers(column)
-        return as_matrix(columns, np.arange(len(columns[0].values)))
+        return as_matrix(columns)
 
     def _table(self, new: Any) -> Table:
         if isinstance(new, str | PathLike):  # it has its own layout

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from lsqbench.records.arrays import Matrix
 from lsqbench.records.errors import InputError
+from lsqbench.solvers.kernels.threads import over_rows
 from lsqbench.tables.cells import numeric_gaps
 from lsqbench.tables.options import TableOptions
 from lsqbench.tables.table import Column, Table, numeric_column, require_room
@@ -42,8 +44,19 @@ def table_of_arrays(name: str, arrays: Mapping[str, Any], options: TableOptions)
             raise InputError(f"{label} must be a vector or a matrix of real numbers.")
         if columns and len(array) != len(columns[0].values):
             raise InputError(f"{label} has {len(array)} rows, but those before it have {len(columns[0].values)}.")
-        vectors = [array] if array.ndim == 1 else list(np.asarray(array).T)
-        for index, values in enumerate(vectors, 1):
-            header = key and (key if len(vectors) == 1 else f"{key}{index}")
-            columns.append(numeric_column(len(columns) + 1, header, values, gaps, has_header=False))
+        matrix = np.asarray(array)[:, None] if array.ndim == 1 else np.asarray(array)
+        for index, (values, total) in enumerate(zip(matrix.T, _totals(matrix), strict=True), 1):
+            number, header = len(columns) + 1, key and (key if matrix.shape[1] == 1 else f"{key}{index}")
+            if gaps or not (len(values) and np.isfinite(total)):
+                columns.append(numeric_column(number, header, values, gaps, has_header=False))
+            else:
+                source = matrix if matrix.flags.c_contiguous else None
+                columns.append(Column(number, header, values, total=total, source=source))
     return Table(name, columns)
+
+
+def _totals(matrix: Matrix) -> list[float]:
+    """In one read, where a column at a time would take a read for each."""
+    with np.errstate(all="ignore"):
+        parts = over_rows(lambda rows: np.einsum("ij->j", matrix[rows], dtype=np.float64), matrix.shape)
+        return list(np.sum(parts, axis=0).tolist())

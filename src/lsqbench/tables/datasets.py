@@ -78,16 +78,16 @@ def dataset_of(
         raise InputError(f"{table.name}: {cause}. Left out: {listed(left_out)}.")
 
     rows, dropped = _usable_rows(table, list(dict.fromkeys(used)), weights)
-    remarks = [f"{table.name}: {count(len(rows), 'row')} used, {count(len(features), 'feature')}"]
+    Y = as_matrix(targets, rows)
+    remarks = [f"{table.name}: {count(len(Y), 'row')} used, {count(len(features), 'feature')}"]
     remarks[0] += f" ({', '.join(table.remarks)})." if table.remarks else "."
     remarks += dropped + [f"Left out: {listed(left_out)}."] * bool(left_out)
     if not options.columns:
         remarks += [f'"{each.name}" {each.doubt}, and is used as a feature.' for each in features if each.doubt]
-    Y = as_matrix(targets, rows)
     return Dataset(
         table.name,
         as_matrix(features, rows, leading_ones=not options.no_intercept),
-        Y[:, 0] if len(targets) == 1 else Y,
+        Y[:, 0] if len(targets) == 1 else np.ascontiguousarray(Y),
         not options.no_intercept,
         as_matrix(weights, rows)[:, 0] if weights else None,
         _distinct_names(features),
@@ -96,10 +96,11 @@ def dataset_of(
     )
 
 
-def _usable_rows(table: Table, used: list[Column], weights: list[Column]) -> tuple[Vector, list[str]]:
+def _usable_rows(table: Table, used: list[Column], weights: list[Column]) -> tuple[Vector | None, list[str]]:
+    """None stands for all of them."""
     keep, blamed, remarks = np.ones(len(used[0].values), bool), [], []
     for column in used:
-        if (gaps := np.isnan(column.values)).any():
+        if not column.is_complete and (gaps := np.isnan(column.values)).any():
             keep &= ~gaps
             blamed.append(f"{column.name} ({gaps.sum():,})")
     if blamed:
@@ -113,7 +114,7 @@ def _usable_rows(table: Table, used: list[Column], weights: list[Column]) -> tup
             remarks.append(f"{count(weightless, 'row')} dropped for a zero weight in {column.name}.")
     if not keep.any():
         raise InputError(f"{table.name}: no usable rows. {' '.join(remarks)}")
-    return np.flatnonzero(keep), remarks
+    return None if keep.all() else np.flatnonzero(keep), remarks
 
 
 def _distinct_names(columns: list[Column]) -> tuple[str, ...]:

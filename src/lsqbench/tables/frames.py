@@ -20,12 +20,12 @@ def table_of_frame(frame: pd.DataFrame, options: TableOptions) -> Table:
 
 
 def _column(number: int, header: str, series: pd.Series, options: TableOptions) -> Column:
-    values, gaps = np.full(len(series), np.nan), numeric_gaps(options.na_values)
-    content = pd.api.types.infer_dtype(series)
-    if content == "categorical" or content in _DATES:
-        return Column(number, header, values, Kind.CATEGORIES if content == "categorical" else Kind.DATES)
+    gaps = numeric_gaps(options.na_values)
     if series.dtype.kind in "biuf":
         return numeric_column(number, header, series.to_numpy(np.float64, na_value=np.nan), gaps, has_header=True)
+    values, content = np.full(len(series), np.nan), pd.api.types.infer_dtype(series)
+    if content == "categorical" or content in _DATES:
+        return Column(number, header, values, Kind.CATEGORIES if content == "categorical" else Kind.DATES)
     present = truths_as_digits(series[series.notna() & ~series.isin(options.na_values)].astype(object))
     if any(isinstance(cell, complex | np.complexfloating) for cell in present):
         advice = "Give the real and imaginary parts a column each, or choose other columns."

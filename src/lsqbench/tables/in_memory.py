@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lsqbench.records.arrays import Vector
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
@@ -62,13 +63,18 @@ def _without_copies(table: Table, options: TableOptions, source: Any, given: lis
     names = source.columns if isinstance(source, pd.DataFrame) else [getattr(source, "name", None)]
 
     def judged(column: Column) -> Column:
-        if any(np.array_equal(column.values, each.values, equal_nan=True) for each in given):
+        if any(_are_equal(column.values, each.values) for each in given):
             return replace(column, kind=kind)
         if column.header in [str(name).strip() for name in names]:  # as numpy.log(frame["y"]) has
             return replace(column, doubt=f"has the name of the {kind.name.lower()}")
         return column
 
     return replace(table, columns=[judged(each) if each in features else each for each in table.columns])
+
+
+def _are_equal(one: Vector, other: Vector) -> bool:
+    """A few rows tell most columns apart."""
+    return all(np.array_equal(one[rows], other[rows], equal_nan=True) for rows in (slice(100), slice(None)))
 
 
 def is_values(data: Any, value: Any) -> bool:

@@ -1,9 +1,11 @@
 """A table as columns, and how a user names one."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,9 @@ import pandas as pd
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.errors import InputError, did_you_mean
 from lsqbench.records.units import size
+from lsqbench.solvers.kernels.threads import over_rows
 
-_BLOCK_ELEMENTS = 2**21
+_BLOCK_ELEMENTS = 2**15  # so that the ones are written while their rows are in cache
 
 
 class Kind(StrEnum):
@@ -34,6 +37,12 @@ class Column:
     kind: Kind = Kind.NUMBERS
     flaw: Callable[[], str] | None = None  # describes a bad cell; it matters only if the column is used
     doubt: str = ""  # to be said if the column becomes a feature without being named
+    total: float = math.nan  # of the values; where it is finite, so is each of them
+    source: Matrix | None = None  # a matrix that it is a column of
+
+    @property
+    def is_complete(self) -> bool:
+        return math.isfinite(self.total)
 
     @property
     def name(self) -> str:
@@ -73,7 +82,7 @@ class Table:
             raise InputError(f'{self.name}, column "{column.name}", {column.flaw()}')
         if column.kind in (Kind.TEXT, Kind.DATES, Kind.CATEGORIES):
             raise InputError(f'{self.name}: column "{column.name}" holds {column.kind}, not numbers. {self.choices()}')
-        for row in np.flatnonzero(np.isinf(column.values))[:1]:
+        for row in () if column.is_complete else np.flatnonzero(np.isinf(column.values))[:1]:
             cell = f'column "{column.name}", {self.place(row)}'
             raise InputError(f"{self.name}, {cell}: the value is {column.values[row]}; it must be finite.")
 
@@ -82,25 +91,42 @@ def numeric_column(number: int, header: str, values: Vector, gaps: list[float], 
     """`gaps` are numbers that stand for no value."""
     if gaps:
         values = np.where(np.isin(values, gaps), np.nan, values)
-    if np.isnan(values).all():
+    with np.errstate(all="ignore"):
+        total = float(values.sum(dtype=np.float64))
+    if not len(values) or (math.isnan(total) and np.isnan(values).all()):
         return Column(number, header, values, Kind.EMPTY)
     if has_header and re.fullmatch(r"|Unnamed: [\d.]+", header):  # the second is how pandas saves the first
         present = values[~np.isnan(values)]
         # The first column is the index, whose numbers repeat where frames were stacked.
         if (present == np.round(present)).all() and (number == 1 or len(np.unique(present)) == len(present)):
             return Column(number, header, values, Kind.ROW_NUMBER)
-        return Column(number, header, values, doubt="has no name")
+        return Column(number, header, values, doubt="has no name", total=total)
     if header in ("index", "level_0"):  # from DataFrame.reset_index
-        return Column(number, header, values, doubt="may be an index")
-    return Column(number, header, values)
+        return Column(number, header, values, doubt="may be an index", total=total)
+    return Column(number, header, values, total=total)
 
 
-def as_matrix(columns: list[Column], rows: Vector, leading_ones: bool = False) -> Matrix:
-    matrix = np.ones((len(rows), len(columns) + leading_ones))
-    step = max(256, _BLOCK_ELEMENTS // (8 * len(columns)))
-    for start in range(0, len(rows), step):  # in blocks, so that the change of order stays in cache
-        block = rows[start : start + step]
-        matrix[start : start + step, int(leading_ones) :] = np.array([each.values[block] for each in columns]).T
+def as_matrix(columns: list[Column], rows: Vector | None = None, leading_ones: bool = False) -> Matrix:
+    """Of all rows, unless told which. It has the memory order of the columns, which is the quicker to copy."""
+    source, skip = columns[0].source, int(leading_ones)
+    length = len(columns[0].values if rows is None else rows)
+    is_whole = source is not None and all(each.source is source for each in columns) and len(columns) == source.shape[1]
+    is_whole = is_whole and all(a.number < b.number for a, b in pairwise(columns))
+    matrix = np.empty((length, skip + len(columns)), order="C" if is_whole else "F")
+
+    def copy(part: slice) -> None:
+        chosen = part if rows is None else rows[part]
+        if source is not None and is_whole:
+            for start in range(0, len(block := matrix[part]), step := _BLOCK_ELEMENTS // len(columns) + 1):
+                piece = slice(start, start + step)
+                block[piece, skip:] = source[part][piece] if rows is None else source[rows[part][piece]]
+                block[piece, :skip] = 1
+        else:
+            matrix[part, :skip] = 1
+            for index, column in enumerate(columns, skip):
+                matrix[part, index] = column.values[chosen]
+
+    over_rows(copy, matrix.shape)
     return matrix
 
 

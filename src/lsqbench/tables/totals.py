@@ -8,7 +8,7 @@ import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.records.errors import InputError
-from lsqbench.tables.table import Kind, Table, as_matrix
+from lsqbench.tables.table import Column, Kind, Table, as_matrix
 
 _TOTAL = re.compile(r"\b((sub|grand)?totals?|sums?|average|avg|mean|count|all|overall)\b", re.IGNORECASE)
 _MARGIN = re.compile(r"^\W*(all|overall)\W*$", re.IGNORECASE)
@@ -36,9 +36,7 @@ def refuse_totals(table: Table) -> None:
     if len(rows) < 3:
         return
     with np.errstate(all="ignore"):
-        sums, counts = np.transpose(
-            [_above(each.values)[:, np.r_[np.flatnonzero(filled), -1]] for each in columns], (1, 2, 0)
-        )
+        sums, counts = np.transpose([_above(each)[:, np.r_[np.flatnonzero(filled), -1]] for each in columns], (1, 2, 0))
         for index in _summaries(table, rows, cells, sums, counts):
             raise InputError(
                 f"{table.name}, {table.place(rows[index])} holds the totals or means of other rows; remove it. "
@@ -46,13 +44,16 @@ def refuse_totals(table: Table) -> None:
             )
 
 
-def _above(values: Vector) -> Matrix:
+def _above(column: Column) -> Matrix:
     """The sum and the count of a column above each of its end rows, and above the end."""
+    values = column.values
     head, middle, tail = np.split(values, [_END_ROWS, max(_END_ROWS, len(values) - _END_ROWS)])
-    if np.isnan(total := middle.sum(dtype=float)):
+    ends = np.r_[head, tail]
+    if column.is_complete and len(middle):
+        total = column.total - ends.sum(dtype=float)
+    else:
         middle = middle[~np.isnan(middle)]
         total = middle.sum(dtype=float)
-    ends = np.r_[head, tail]
     steps = np.array([np.where(np.isnan(ends), 0, ends), ~np.isnan(ends)], float)
     above = np.cumsum(np.c_[np.zeros(2), steps], axis=1)
     above[:, _END_ROWS:] += [[total], [len(middle)]]
