@@ -13,6 +13,7 @@ from statsmodels.api import WLS, add_constant
 from support import DIRECT, by_solver, measure
 
 import lsqbench
+from lsqbench.solvers.auto import factoring
 
 MPG = [46.26430785, -0.3979283591, -8.313012223e-05, -0.04525708015, -0.005186917348, -0.02910471399]
 MPG_COLUMNS = "cylinders,displacement,horsepower,weight,acceleration"
@@ -161,3 +162,36 @@ def test_plots_and_one_column_predictions(cli, write):
     done = cli("fit", file, "--target=y", "--plot", "--ridge=auto", "--predict", write("new.csv", "$x^\n1,5\n2,5\n"))
     assert done.code == 0 and len(done.out.partition("Predictions")[2].partition("Plot")[0].split()) == 2 + 4
     assert {each.name for each in Path("reports/fit-t").iterdir()} == {"fit.png", "ridge.png"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "size", "intercept"),
+    [(60, 4, 1, True), (60, 4, 1e6, True), (60, 4, 1, False), (12, 20, 1, True)],
+)
+def test_each_point_of_the_ridge_curve_is_that_of_separate_fits(rows, columns, size, intercept):
+    random = np.random.default_rng(0)
+    X, weights = (
+        (random.standard_normal((rows, columns)) + 5) * np.geomspace(1, size, columns),
+        random.uniform(1, 3, rows),
+    )
+    Y, options = random.standard_normal((rows, 2)) + X[:, :2] / X[:, :2].std(axis=0), {"no_intercept": not intercept}
+    curve = lsqbench.fit(X, Y, weights=weights, ridge="auto", folds=3, **options).ridge_curve
+    folds = [np.random.default_rng(0).permutation(rows) % 3 == fold for fold in range(3)]
+    for ridge, found in list(zip(curve.ridges, curve.mse, strict=True))[::8]:
+        models = [lsqbench.fit(X[~out], Y[~out], weights=weights[~out], ridge=ridge, **options) for out in folds]
+        errors = [
+            np.average((model.predict(X[out]) - Y[out]) ** 2, axis=0, weights=weights[out])
+            for model, out in zip(models, folds, strict=True)
+        ]
+        assert found == pytest.approx(np.mean(errors), rel=1e-6)
+
+
+def test_a_large_fit_reads_its_data_once_to_solve_and_claims_no_more_digits_than_it_has(monkeypatch):
+    random = np.random.default_rng(0)
+    half, noise = 1.0 * random.integers(-20, 21, (20_000, 30)), random.integers(-9, 10, 20_000)
+    fitted, reads = 7 + half @ np.arange(30), []
+    monkeypatch.setattr(factoring, "gram", lambda *each, real=factoring.gram: reads.append(1) or real(*each))
+    model = lsqbench.fit(np.vstack([half, half]), np.r_[fitted + noise, fitted - noise])
+    assert len(reads) == 1 and model.digits >= 14 and (model.rank, model.condition) == (31, pytest.approx(1, abs=0.1))
+    assert np.abs(np.array(list(model.coefficients.values())) - [7, *range(30)]).max() < 1e3 * 10**-model.digits
+    assert model.mse == pytest.approx(np.mean(noise**2))

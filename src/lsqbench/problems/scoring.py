@@ -72,9 +72,9 @@ class Problem:
         size, rounding = self._reference_sizes
         distance = column_norms(reference.norms[:, None] * difference)
         error = float(np.nan_to_num([np.maximum(miss, rounding) / spread, distance / size]).max())
-        score = Score(Status.OK, _digits(max(error, reference.error)))
+        score = Score(Status.OK, digits_of(max(error, reference.error)))
         if not reference.error <= max(error / 2, _SURE_ENOUGH):
-            note = f"the reference has only {_digits(reference.error):.0f} sure digits: {reference.doubt}"
+            note = f"the reference has only {digits_of(reference.error):.0f} sure digits: {reference.doubt}"
             score = Score(Status.OK, note=note)
         allowed = _MOST_MISS * spread + 100 * np.finfo(self.X.dtype).eps * y_size
         if (miss > allowed).any() and not ((excess := self._excess(beta)) <= allowed + self._rounding_excess).all():
@@ -136,18 +136,20 @@ class Quality:
 
 def fit_quality(dataset: Dataset, beta: Matrix) -> Quality:
     Y, weights = dataset.y.reshape(len(dataset.y), -1), dataset.weights
-    unit = np.maximum(np.abs(Y).max(axis=0), np.finfo(float).tiny)  # keeps the squares in range
-    misses = (Y - dataset.X @ beta) / unit
-    Y = (Y - Y[0] if dataset.intercept else Y) / unit
-    centred = Y - np.average(Y, axis=0, weights=weights) if dataset.intercept else Y
-    mse, variance, absolute = (
-        np.average(each, axis=0, weights=weights) for each in (misses**2, centred**2, np.abs(misses))
-    )
+    unit = np.maximum(np.maximum(Y.max(axis=0), -Y.min(axis=0)), np.finfo(float).tiny)  # keeps the squares in range
+    misses, centred = dataset.X @ beta, Y - Y[0] * dataset.intercept
+    misses -= Y
+    misses /= unit
+    centred /= unit
+    if dataset.intercept:
+        centred -= np.average(centred, axis=0, weights=weights)
+    absolute = np.average(np.abs(misses, out=misses), axis=0, weights=weights)
+    mse, variance = (np.average(np.square(each, out=each), axis=0, weights=weights) for each in (misses, centred))
     with np.errstate(all="ignore"):
         return Quality(np.where(variance > 0, 1 - mse / variance, np.nan), mse * unit**2, absolute * unit)
 
 
-def _digits(error: float) -> float:
+def digits_of(error: float) -> float:
     return round(float(np.clip(-np.log10(max(error, 1e-300)), 0, _MOST_DIGITS)), 2) + 0.0
 
 
@@ -155,4 +157,4 @@ def _certified_digits(beta: Vector, certified: Vector | None) -> float | None:
     """NIST's log relative error, of the worst coefficient."""
     if certified is None:
         return None
-    return _digits(float((np.abs(beta - certified) / np.where(certified, np.abs(certified), 1)).max()))
+    return digits_of(float((np.abs(beta - certified) / np.where(certified, np.abs(certified), 1)).max()))
