@@ -1,10 +1,9 @@
-"""Other tools and the machine's limits, as solvers, so that one run gives the ratio to each.
+"""Other tools and the machine's limit, as solvers, so that one run gives the ratio to each.
 
-The limits solve nothing, and so are scored `wrong`; only their time is of interest.
+The limit solves nothing, and so is scored `wrong`; only its time is of interest.
 """
 
 import numpy as np
-from scipy.linalg.blas import dsyrk, ssyrk
 from scipy.stats import linregress as scipy_linregress
 from sklearn.linear_model import SGDRegressor
 
@@ -22,7 +21,3 @@ def sgd_regressor(X, y):
 def one_read(X, y):
     flat = X.ravel()
     return np.full(X.shape[1], flat @ flat + y @ y)
-
-
-def rank_k_update(X, y):
-    return (dsyrk if X.dtype == np.float64 else ssyrk)(1.0, X.T, lower=True).diagonal()
