@@ -25,7 +25,7 @@ def minimum_norm(X: Matrix, Y: Matrix, start: Start, wanted: float, eps: float) 
     unlike = norms.max() / norms[norms > 0].min()
     if unlike * start.factor.condition > _MOST_MAGNIFIED:
         return None
-    found = Dependencies.of(X, Y, start, min(wanted, EPS) / unlike**2)
+    found = Dependencies.in_place(X, Y, start, min(wanted, EPS) / unlike**2)
     if not found.hold():
         return None
     answer = shortest_minimiser(found, start, np.zeros(len(norms), int), wanted, may_magnify=unlike > _ALIKE)
@@ -46,8 +46,8 @@ def shortest_minimiser(found: Dependencies, start: Start, units: Vector, wanted:
     errors = [error, found.error, found.misfit / factor.smallest]
     if may_magnify:  # what rounding W and b to float64 did shows when their low parts are put back, enlarged
         nudged, _ = solve(found.spans[0] + 4 * found.spans[1], found.fits[0] + 4 * found.fits[1])
-        sizes = np.maximum(row_norms(beta * factor.norms), np.sqrt(start.squares)).clip(1e-300)
-        errors.append((row_norms((beta - nudged) * factor.norms) / sizes).max())
+        sizes = np.maximum(row_norms(beta * found.norms), np.sqrt(start.squares[: len(beta)])).clip(1e-300)
+        errors.append((row_norms((beta - nudged) * found.norms) / sizes).max())
     route = f"rank {factor.rank} of {len(units)}: {factor.method}, minimum norm"
     doubt = "the rank of X is not clear cut, or its dependent columns differ too much in size"
     return Answer(beta, float(np.max(errors)), route, factor.rank, factor, doubt, found.columns)

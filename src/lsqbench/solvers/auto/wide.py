@@ -23,7 +23,7 @@ def solve(X: Matrix, Y: Matrix, wanted: float, eps: float) -> Answer | None:
         if not factor.is_clear(hidden):
             return None
         if factor.dependent:  # X = spansᵀ·B for some rows B, which must give the fit of y on spansᵀ
-            rows = Dependencies.of(X.T, none, start, EPS / hidden**2)
+            rows = Dependencies.in_place(X.T, none, start, EPS / hidden**2)
             if not (rows.hold(hidden) and (fit := tall.solve(rows.spans[0].T, Y.astype(np.float64), 0.0, EPS))):
                 continue
             reachable = np.zeros(Y.shape)
