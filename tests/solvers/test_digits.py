@@ -103,3 +103,37 @@ def test_every_route_names_a_cell_that_is_not_finite(shape, value):
 def test_wrong_digits_are_refused(call):
     with pytest.raises(lsqbench.InputError, match="digits"):
         lsqbench.solve([[1.0]], [1.0], **call)
+
+
+@pytest.mark.parametrize("targets", [1, 8])
+@pytest.mark.parametrize("copies", [2048, 250_000])
+def test_rounding_that_adds_up_over_repeated_rows_costs_no_digits(targets, copies):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        X, Y = random.standard_normal((4, 2)) + 1, 0.3 * random.standard_normal((4, targets))
+        found = lsqbench.solve(np.repeat(X, copies, 0), np.repeat(Y, copies, 0))
+        assert scaled_error(X, Y[:, 0], found[:, 0], exact_solution(X, Y[:, 0])[0]) < 1e-14
+
+
+@pytest.mark.parametrize("flaw", ["timestamp", "centred float32", "huge", "repeated columns"])
+def test_a_very_wide_matrix_needs_no_square_of_its_columns(flaw):
+    random = np.random.default_rng(0)
+    X = random.standard_normal((6, 100_000))
+    X = {
+        "timestamp": np.column_stack([1.7e9 + np.arange(6), X]),
+        "centred float32": (X - X.mean(axis=0)).astype("f4"),
+        "huge": X * 1e70,
+        "repeated columns": np.repeat(X[:, :8], 12_500, 1),
+    }[flaw]
+    Y = X @ random.standard_normal((X.shape[1], 8)).astype(X.dtype)
+    with warnings.catch_warnings(action="ignore"):
+        assert np.linalg.norm(X @ lsqbench.solve(X, Y) - Y) < 1e4 * np.finfo(X.dtype).eps * np.linalg.norm(Y)
+
+
+def test_one_large_row_above_many_equal_ones_is_within_the_margin():
+    for seed in range(200):
+        random = np.random.default_rng(seed)
+        X = np.full((4097, 12), 10 ** random.uniform(-3, -2))
+        X[:12] += np.eye(12)
+        Y = X @ random.standard_normal((12, 1))
+        assert digits_of(X, Y, lsqbench.solve(X, Y, digits=13.5), lsqbench.solve(X, Y, digits=15)) >= 13.5

@@ -34,7 +34,7 @@ def output(code, **variables):
 
 def test_cached_kernels_follow_numbas_settings_and_the_files_that_they_call():
     shutil.copytree(Path(lsqbench.__file__).parent, "lsqbench", ignore=shutil.ignore_patterns("__pycache__"))
-    assert [output(GRAM, NUMBA_OPT="0"), output(GRAM), output(GRAM)] == ["9.0 0", "9.0 0", "9.0 1"]
+    assert [output(GRAM, NUMBA_LOOP_VECTORIZE="0"), output(GRAM), output(GRAM)] == ["9.0 0", "9.0 0", "9.0 1"]
     simd = Path("lsqbench/solvers/kernels/simd.py")
     simd.write_text(simd.read_text().replace("fadd(read(builder, target", "fsub(read(builder, target"))
     assert output(GRAM) == "-9.0 0"

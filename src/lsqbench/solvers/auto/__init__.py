@@ -37,7 +37,6 @@ FACTS = Facts(
 _TINY = 2000  # elements of X for all targets: so few are always solved to the last bit, which costs next to nothing
 _SMALL = 8_000_000  # multiplications, roughly: so few are not worth a second thread
 _FULL = {8: CONVERGED, 4: 3e-8}  # by the size of the dtype
-_SINGLE_ROUNDING = 2.0**-24
 _POOR = {8: 1e-10, 4: 1e-5}
 _SMALL_ROUTES = "float64 Cholesky, one pass", "float64 Cholesky, refined in double-double"
 
@@ -59,8 +58,8 @@ def solve(X: Matrix, y: Vector, *, digits: float | None = None) -> Vector:
 def wanted_error(X: Matrix, digits: float | None = None, targets: int = 1) -> float:
     if digits is None:
         return LAST_BIT if X.size * targets <= _TINY else _FULL[X.itemsize]
-    rounding = _SINGLE_ROUNDING if X.itemsize == 4 else 0  # of the answer, which comes on top
-    return LAST_BIT if digits > 14 else max(10.0**-digits - rounding, 10.0**-digits / 10)
+    # The margin is for contrived data, and for rounding the answer to its dtype.
+    return LAST_BIT if digits > 14 else max(10.0**-digits / 3, CONVERGED)
 
 
 def answer_for(X: Matrix, y: Vector, wanted: float, dtype: np.dtype) -> Answer:

@@ -14,7 +14,7 @@ from lsqbench.solvers.kernels.routines import routine
 from lsqbench.solvers.kernels.steps import in_range
 
 _LEAST_SAVING = 3e6  # multiplications: with fewer, a further pass costs more in overhead than float32 saves
-_SINGLE_DIGITS = 5e-6, 1e-12  # the error after no pass of refinement, and after one
+_SINGLE_DIGITS = 3e-6, 1e-12  # the error after no pass of refinement, and after one
 _ROWS_TO_SAMPLE_FIRST = 40  # for each column
 _GAP = 1e4  # between the last pivot that counts and rounding
 

@@ -38,7 +38,11 @@ def refined(X: Matrix, Y: Matrix, start: Start, wanted: float) -> Refined:
     rounding, how = 0.0, "one pass"
     if goes_on:
         is_plain = guess is None and _is_float64_enough(X, factor, state)
-        rounding, how = (EPS, "refined in float64") if is_plain else (EPS**2, "refined in double-double")
+        rounding, how = (
+            (EPS * gradient.gradient_noise(len(X)), "refined in float64")
+            if is_plain
+            else (EPS**2, "refined in double-double")
+        )
         for _ in range(steps.MOST_STEPS):
             if is_plain:
                 slopes = widen(gradient.gradients(X, Y, beta[0]))
@@ -54,4 +58,5 @@ def _is_float64_enough(X: Matrix, factor: Factor, state: Matrix) -> bool:
     """For a few targets its kernel reads rows, once for each."""
     targets, shares = state.shape[1], state[steps.RESIDUAL] / (state[steps.GROWTH] * state[steps.Y_SIZE] + steps.TINY)
     is_quicker = targets >= gradient.MANY_TARGETS or (targets < 3 and X.flags.c_contiguous)
-    return is_quicker and (EPS * (factor.condition + 2 * shares / factor.smallest**2) <= state[steps.TOLERANCE]).all()
+    floors = EPS * (factor.condition + gradient.gradient_noise(len(X)) * shares / factor.smallest**2)
+    return is_quicker and (floors <= state[steps.TOLERANCE]).all()

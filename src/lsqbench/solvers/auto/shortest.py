@@ -6,7 +6,7 @@ from lsqbench.records.arrays import Matrix, Vector
 from lsqbench.solvers.auto.factor import EPS, Factor, row_norms
 from lsqbench.solvers.auto.factoring import starts
 from lsqbench.solvers.auto.scaling import scaled_columns
-from lsqbench.solvers.kernels import gradient, steps, triangle
+from lsqbench.solvers.kernels import steps, triangle
 from lsqbench.solvers.kernels.double_double import gradients, widen
 from lsqbench.solvers.kernels.householder import triangularise
 
@@ -32,13 +32,9 @@ def shortest_by(factor: Factor, X: Matrix, Y: Matrix, sizes: Vector, wanted: flo
     triangle.solve_each(factor.upper, step)
     minus_z, beta = widen(-step), np.empty((len(Y), X.shape[1]))
     least_size = sizes[sizes > 0].min(initial=1)
-    is_plain = len(Y) >= gradient.MANY_TARGETS and 2 * EPS * factor.condition < wanted * least_size
     for count in range(_MOST_STEPS):
         previous, beta = beta, np.empty_like(beta)
-        if is_plain:
-            fitted, squares = widen(gradient.gradients(X.T, none, minus_z[0], beta)), row_norms(beta) ** 2
-        else:
-            fitted, squares = gradients(X.T, none, minus_z, beta)
+        fitted, squares = gradients(X.T, none, minus_z, beta)
         error = steps.advance_dual(factor.upper, Y, fitted, minus_z, squares) / least_size
         if count and error > wanted:  # that bound is loose where the sizes differ much
             error = min(error, (row_norms((beta - previous) * sizes) / row_norms(beta * sizes).clip(1e-300)).max())

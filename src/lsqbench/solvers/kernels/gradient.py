@@ -10,19 +10,20 @@ MANY_TARGETS = 8  # so many repay waking the threads of BLAS
 _BLOCK_ROWS = 1024
 
 
-def gradients(X: Matrix, Y: Matrix, beta: Matrix, kept: Matrix | None = None) -> Matrix:
-    """A row for each target. Where Y has none, they are zero. The residuals go to `kept`."""
-    if len(beta) < MANY_TARGETS and kept is None:
+def gradients(X: Matrix, Y: Matrix, beta: Matrix) -> Matrix:
+    """A row for each target."""
+    if len(beta) < MANY_TARGETS:
         return np.array([gradient(X, y, each) for y, each in zip(Y, beta, strict=True)])
     total = np.zeros(beta.shape)
     for start in range(0, len(X), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        block = X[rows].astype(np.float64, copy=False)
-        residuals = np.matmul(-beta, block.T, out=None if kept is None else kept[:, rows])
-        if len(Y):
-            residuals += Y[:, rows]
-        total += residuals @ block
+        block = X[start : start + _BLOCK_ROWS].astype(np.float64, copy=False)
+        total += (Y[:, start : start + _BLOCK_ROWS] - beta @ block.T) @ block
     return total
+
+
+def gradient_noise(rows: int) -> float:
+    """In units of eps: the relative error of those sums, where every term errs the same way."""
+    return 1 + (min(rows, _BLOCK_ROWS / 2) + rows / _BLOCK_ROWS) / 10
 
 
 def gradient(X: Matrix, y: Vector, beta: Vector) -> Vector:

@@ -42,7 +42,7 @@ def extremes(U: Matrix, norms: Vector, iterations: int) -> tuple[float, float]:
     largest, smallest, least_pivot = 1.0, 1.0, 1.0
     for i in range(size):
         start = (i + 1) * (i + 1) * 2654435761 % 1021 - 510.3  # as good as random, and never zero
-        top[i] = bottom[i] = start / norms[i]
+        top[i], bottom[i] = (start + 300) / norms[i], start / norms[i]  # columns often share a positive part
         least_pivot = min(least_pivot, abs(U[i, i]) / norms[i])
     for _ in range(iterations):
         upward, downward, half = 1 / scaled_length(top, norms), 1 / scaled_length(bottom, norms), 0.0
