@@ -141,6 +141,8 @@ class Calls:
         for flip in (False, True, True):
             if flip:
                 self.inputs.flip(1)
+            # Scrambling pushes the solver's code out of the CPU's caches, so all three calls come after some.
+            Inputs(np.eye(4), np.ones(4)).scramble(reorder=True, scale=True)
             self.inputs.touch()
             if self._prepares:
                 self._prepare()
