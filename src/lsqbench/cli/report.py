@@ -71,21 +71,32 @@ def recommend(
     return Exit.DONE if found.candidates else Exit.NO_VERDICT
 
 
-def export(run: SavedRun, format: Annotated[str, Option(help="The only one so far.")] = "pytest-benchmark") -> Exit:
+def export(
+    run: SavedRun,
+    format: Annotated[
+        str, Option(help="pytest-benchmark, github-action-benchmark, bencher or bencher-v1.")
+    ] = "pytest-benchmark",
+) -> Exit:
     """Print a saved run as JSON for other tools."""
     from lsqbench.records.errors import unknown
+    from lsqbench.records.measurement import Status
+    from lsqbench.results import dashboards, pytest_benchmark
     from lsqbench.results.loading import load_run
-    from lsqbench.results.pytest_benchmark import as_json
 
-    if format != "pytest-benchmark":
-        raise unknown("format", format, ["pytest-benchmark"])
+    writers = {
+        "pytest-benchmark": pytest_benchmark.as_json,
+        "github-action-benchmark": dashboards.github_action_benchmark,
+        "bencher": dashboards.bencher,
+        "bencher-v1": dashboards.bencher_v1,
+    }
+    if format not in writers:
+        raise unknown("format", format, writers)
     loaded = load_run(run)
-    content = as_json(loaded)
-    print(json.dumps(content, indent=2))
-    left_out = len(loaded.results) - len(content["benchmarks"])
+    print(json.dumps(writers[format](loaded), indent=2))
+    left_out = sum(not (row.status is Status.OK and row.time) for row in loaded.results)
     for remark in [
         *loaded.gaps,
-        *[f"Rows left out because they are not ok, or not timed: {left_out}."] * bool(left_out),
+        *[f"Rows given no time because they are not ok, or were not timed: {left_out}."] * bool(left_out),
     ]:
         print(remark, file=sys.stderr)
     return Exit.DONE
