@@ -31,7 +31,7 @@ class Libraries:
     def _core(self, environment: Environment, workers: Workers) -> Reply:
         if environment not in self._environments:
             try:
-                self._environments[environment] = workers.describe(environment)
+                self._environments[environment] = workers.ask_any(environment, "describe")
             except Fault as fault:
                 where = f'environment "{environment.name}"' if environment.name else environment.python
                 raise InputError(f"{where} cannot start a worker: {fault.note}.") from None

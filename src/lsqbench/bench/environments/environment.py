@@ -25,6 +25,7 @@ class Environment:
     folder: Path = field(default_factory=Path.cwd)
     roots: tuple[Path, ...] = ()  # searched for modules, after the folder
     files: dict[str, Path] = field(default_factory=dict)  # for a solver's file, the copy to load in its place
+    suite: tuple[str, ...] = ()  # where its workers time pytest-benchmark tests, and no solvers: their paths
 
     def shareable(self, text: str) -> str:
         """Without folders, or the value of any of its variables that may be a secret."""

@@ -4,10 +4,12 @@ Solvers that leave their process as they found it share one in each environment,
 Any other function has its own, so whatever it does to its process harms no other.
 """
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +44,7 @@ class Workers:
     ) -> None:
         self.workspace, self.threads, self.timeout = workspace, threads, timeout
         self._members: dict[Key, _Member] = {}
-        self._faults = dict(barred or {})  # of loading, which need not be tried again in this round
+        self.faults = dict(barred or {})  # of loading, which need not be tried again in this round
         self._running: Worker | None = None
 
     def __enter__(self) -> "Workers":
@@ -50,7 +52,11 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         while self._members:
-            self._members.popitem()[1].worker.stop()
+            (environment, _), member = self._members.popitem()
+            if environment.suite and exception[:1] == (None,):
+                with suppress(Fault):
+                    member.worker.ask("leave", _LOAD_SECONDS)
+            member.worker.stop()
 
     def load_and_pause(self, sharing: list[Contender]) -> None:
         """Those of one process. Whoever uses one meets any fault again."""
@@ -62,8 +68,8 @@ class Workers:
 
     def load(self, contender: Contender) -> Reply:
         """Start its worker and import it, unless that is done. The reply describes its libraries."""
-        if contender in self._faults:
-            raise self._faults[contender]
+        if contender in self.faults:
+            raise self.faults[contender]
         solver, environment = contender.solver, contender.environment
         member = self._member(process_key(contender))
         if solver.name not in member.loaded:
@@ -74,15 +80,15 @@ class Workers:
                     parameters=repr(solver.parameters), trusted=solver.facts.is_trusted,
                 )  # fmt: skip
             except Fault as fault:
-                self._faults[contender] = _not_loaded(fault)
-                raise self._faults[contender] from None
+                self.faults[contender] = _not_loaded(fault)
+                raise self.faults[contender] from None
         return member.loaded[solver.name]
 
-    def describe(self, environment: Environment) -> Reply:
-        """By whichever of its workers is there."""
+    def ask_any(self, environment: Environment, do: str) -> Reply:
+        """Whichever of its workers is there."""
         key = next((key for key in self._members if key[0] is environment), (environment, ""))
         worker = self._member(key).worker
-        reply = worker.ask("describe", self.timeout + _LOAD_SECONDS)
+        reply = worker.ask(do, self.timeout + _LOAD_SECONDS)
         worker.pause()
         return reply
 
@@ -97,9 +103,9 @@ class Workers:
 
     def loaded_files(self, contender: Contender) -> list[Path]:
         """The modules and shared libraries in its process; none where that has ended."""
-        if contender not in self._faults and process_key(contender) in self._members:
+        if contender not in self.faults and process_key(contender) in self._members:
             with suppress(Fault):
-                return [Path(file).resolve() for file in self.ask(contender, "origins", _LOAD_SECONDS)["files"]]
+                return list(map(_resolved, self.ask(contender, "origins", _LOAD_SECONDS)["files"]))
         return []
 
     def clear(self) -> None:
@@ -147,6 +153,11 @@ def start_together(loads: Sequence[tuple[Workers, Iterable[Contender]]]) -> None
             for workers, _ in loads:
                 workers.__exit__()
             raise
+
+
+@cache
+def _resolved(file: str) -> Path:
+    return Path(os.path.realpath(file))
 
 
 def _lacking(fault: Fault, contender: Contender) -> Fault:

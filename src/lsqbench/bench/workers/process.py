@@ -62,10 +62,14 @@ class Worker:
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._paused: list[psutil.Process] = []
         self._has_children = False
-        folders = _LIBRARIES, environment.folder, *environment.roots
+        arguments = {
+            "libraries": str(_LIBRARIES),
+            "roots": list(map(str, (environment.folder, *environment.roots))),
+            "pytest_arguments": _pytest_arguments(environment.suite, workspace.new_path()),
+        }
         with self._log.open("ab") as log:
             self._process = workspace.start(
-                [environment.python, "-P", str(_SCRIPT), *map(str, folders)],
+                [environment.python, "-P", str(_SCRIPT), json.dumps(arguments)],
                 stderr=log,
                 cwd=environment.folder,
                 env=os.environ | environment.variables | thread_limits(threads),
@@ -156,6 +160,12 @@ class Worker:
             return ": ".join([f"its process exited with code {code}", *last_words])[:300]
         hint = ", as when memory runs out" if code == -9 else ""
         return f"its process died of signal {-code} ({signal.strsignal(-code)}){hint}"
+
+
+def _pytest_arguments(suite: tuple[str, ...], scratch: Path) -> list[str]:
+    """Whatever the project's settings say, benchmarks run and nothing is written in its tree."""
+    places = [f"--basetemp={scratch}", f"--benchmark-storage={scratch}.saved", "-o", f"cache_dir={scratch}.cache"]
+    return ["--benchmark-only", "--benchmark-enable", "--color=no", *places, *suite] if suite else []
 
 
 def _raised(reply: Reply) -> Fault:

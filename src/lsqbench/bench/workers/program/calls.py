@@ -155,3 +155,11 @@ class Calls:
         if np.ptp(same, axis=0).max() > np.abs(same).max() / 2:
             self._new_answers += list(same)
         return times
+
+
+def spin(seconds: float) -> float:
+    """The gate's self-check injects a slowdown here."""
+    start = now = time.perf_counter()
+    while now < start + seconds:
+        now = time.perf_counter()
+    return now - start

@@ -1,11 +1,9 @@
-"""What a worker can be asked."""
+"""What a worker that times solvers can be asked."""
 
 import ast
 import gc
 import importlib.util
 import os
-import platform
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -14,22 +12,20 @@ from typing import Any
 import numpy as np
 
 from . import watching
-from .calls import Calls, Misbehaved
+from .calls import Calls, Misbehaved, spin
 from .inputs import Inputs
-from .libraries import CORE, loaded_files, own_libraries, versions
-from .pools import Pools
-from .waiting import cpu_seconds, may_have_children, waiting
+from .libraries import own_libraries, versions
+from .process import Process
+from .waiting import cpu_seconds, waiting
 from .watching import Reply
 
 _HERE = Path(__file__).resolve().parent
-_LARGEST_KEPT_BYTES = 2**25 - 2**16
 _USUAL_THRESHOLDS, _THRESHOLD_WHILE_IMPORTING = gc.get_threshold(), 10**6  # imports make little garbage
 
 
-class Session:
-    """A public method answers the request of the same name."""
-
+class Session(Process):
     def __init__(self) -> None:
+        super().__init__()
         spec = importlib.util.spec_from_file_location("lsqbench_loading", _HERE.parents[2] / "solvers" / "loading.py")
         assert spec and spec.loader
         self._loading = importlib.util.module_from_spec(spec)
@@ -40,14 +36,6 @@ class Session:
         self._inputs: Inputs | None = None
         self._calls: dict[str, Calls] = {}
         self._last_solver = ""
-        self._pools = Pools()
-        self._numpy_blas = self._pools.blas()
-        # glibc keeps freed memory only once it has seen a block so large. Without this, a solver would pay for
-        # fresh pages or not, according to who had run before it.
-        np.empty(_LARGEST_KEPT_BYTES, np.uint8)
-
-    def describe(self) -> Reply:
-        return {"python": platform.python_version(), "blas": self._numpy_blas, "versions": versions([*CORE])}
 
     def load(self, solver: str, location: str, function: str, parameters: str, trusted: bool) -> Reply:
         """The reply names the solver's own libraries, and any BLAS that has come beside numpy's."""
@@ -62,12 +50,6 @@ class Session:
         libraries = own_libraries(found)
         blas = [each for each in self._pools.blas() if each not in self._numpy_blas]
         return {"versions": versions(libraries), "blas": blas}
-
-    def has_children(self) -> bool:
-        return may_have_children()
-
-    def origins(self) -> Reply:
-        return {"files": loaded_files()}
 
     def problem(self, files: list[str]) -> Reply:
         self._inputs, self._calls, self._files = None, {}, dict(zip("Xy", files, strict=False))
@@ -102,15 +84,8 @@ class Session:
             calls.renew()
             with waiting(reply):
                 seconds = calls.loop(loops)
-                reply["seconds"] = seconds + _spin(slowdown * seconds * loops) / loops
+                reply["seconds"] = seconds + spin(slowdown * seconds * loops) / loops
         return reply
-
-    def pools(self, limit: int) -> Reply:
-        pools = self._pools.describe()
-        for pool in pools:
-            if pool["threads"] > limit:  # a library may well be built for fewer
-                raise Misbehaved(f"{pool['library']} ran with {pool['threads']} threads, not {limit}")
-        return {"pools": pools}
 
     @contextmanager
     def _checked(self, solver: str, reply: Reply, inputs: bool) -> Iterator[Calls]:
@@ -145,11 +120,3 @@ class Session:
                 return file.read
 
             return inputs.changed(reader)
-
-
-def _spin(seconds: float) -> float:
-    """The gate's self-check injects a slowdown here."""
-    start = now = time.perf_counter()
-    while now < start + seconds:
-        now = time.perf_counter()
-    return now - start
