@@ -1,7 +1,8 @@
 """Give the engine contenders and a case, and it gives back their trials. A schedule decides all the rest."""
 
+import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -10,6 +11,8 @@ from lsqbench.bench.engine.answers import Answers
 from lsqbench.bench.engine.disturbance import Monitor
 from lsqbench.bench.engine.libraries import Libraries
 from lsqbench.bench.engine.sampling import take_turns
+from lsqbench.bench.engine.solver_turn import SolverTurn
+from lsqbench.bench.engine.suite_turn import SuiteTurn
 from lsqbench.bench.engine.turn import Task, Turn
 from lsqbench.bench.environments.environment import Contender
 from lsqbench.bench.host import machine
@@ -22,6 +25,8 @@ from lsqbench.problems.scoring import Problem
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status, Trial
 
+_CORES_HOLD_SECONDS = 2.0
+
 
 class Engine:
     def __init__(self, plan: Plan, workspace: Workspace) -> None:
@@ -29,29 +34,41 @@ class Engine:
         self.barred: dict[Contender, Fault] = {}  # they get this fault in place of a turn
         self.memory = plan.sweep.max_memory or machine.usable_memory()
         self._spares: dict[int, Workers] = {}  # by threads
+        self._cores: list[int] = []  # the quietest first
+        self._cores_until = 0.0
 
     @contextmanager
     def round(
-        self, number: int, threads: int, contenders: Collection[Contender], pinned: bool = False, more: bool = False
-    ) -> Iterator["Round"]:
+        self, number: int, threads: int, contenders: Collection[Contender], pinned: bool = False, more: bool = False,
+        keep: bool = False,
+    ) -> Iterator["Round"]:  # fmt: skip
         """Fresh processes. Cores differ in speed from moment to moment, so `pinned` puts all on the same ones.
 
-        Where `more` rounds may follow, idle cores start the next one's shared processes too.
+        Where `more` rounds may follow, idle cores start the next one's shared processes too. A round that times
+        nothing may `keep` its processes for the next.
         """
         is_started = threads in self._spares
-        with self._spares.pop(threads, None) or self._new_workers(threads) as workers:
+        with ExitStack() as stack:
+            workers = self._spares.pop(threads, None) or self._new_workers(threads)
+            stack.enter_context(workers)
             shared = [each for each in contenders if each.solver.facts.shares_process]
             loads = [(workers, contenders)]
             if more and not is_started and 2 * len(set(map(process_key, contenders))) <= machine.quota_cores():
                 loads.append((self._spares.setdefault(threads, self._new_workers(threads)), shared))
             start_together(loads)
-            current = Round(
-                self, number, workers, Monitor(threads), machine.quietest_cores(threads) if pinned else None
-            )
-            try:
-                yield current
-            finally:
-                current.remove_files()
+            cores = self._quietest_cores(threads) if pinned else None
+            current = Round(self, number, workers, Monitor(threads), cores)
+            stack.callback(current.remove_files)
+            yield current
+            if keep:
+                self._spares[threads] = workers
+                stack.pop_all()
+
+    def _quietest_cores(self, number: int) -> list[int]:
+        if time.monotonic() > self._cores_until:  # a look takes a tenth of a short round
+            self._cores = machine.quietest_cores(machine.cores())
+            self._cores_until = time.monotonic() + _CORES_HOLD_SECONDS
+        return self._cores[:number]
 
     def _new_workers(self, threads: int) -> Workers:
         return Workers(self.workspace, threads, self.plan.sweep.timeout, self.barred)
@@ -77,6 +94,11 @@ class Round:
             trials |= self._take_turns(case, {each: tasks[each] for each in group}, order)
         return trials
 
+    def bar(self, faults: Mapping[Contender, Fault]) -> None:
+        """From now on they get these in place of a turn."""
+        self.engine.barred |= faults
+        self.workers.faults |= faults
+
     def skipped(self, contender: Contender, case: Case, reason: str) -> Trial:
         return Trial([replace(self._blank(contender, case), status=Status.SKIPPED, note=reason)])
 
@@ -94,11 +116,7 @@ class Round:
             yield [contender]
 
     def _take_turns(self, case: Case, tasks: dict[Contender, Task], order: Random) -> dict[Contender, Trial]:
-        problem, memory = self._problem_of(case), self.engine.memory - estimates.held_bytes(case)
-        turns = {
-            each: Turn(each, task, self.workers, self.monitor, Answers(problem), [*self._files], memory, self.cores)
-            for each, task in tasks.items()
-        }
+        turns = {each: self._turn(each, case, task) for each, task in tasks.items()}
         blanks, firsts = {each: self._blank(each, case) for each in tasks}, {}
         with machine.own_pools().limit(limits=1):  # scoring must leave no thread spinning
             for contender, turn in turns.items():
@@ -110,6 +128,13 @@ class Round:
             with suppress(Fault):
                 turn.close()
         return {each: turn.trial(blanks[each], samples.get(each, [])) for each, turn in turns.items()}
+
+    def _turn(self, contender: Contender, case: Case, task: Task) -> Turn:
+        memory = self.engine.memory - estimates.held_bytes(case)
+        common = contender, task, self.workers, self.monitor, memory, self.cores
+        if contender.environment.suite:
+            return SuiteTurn(*common)
+        return SolverTurn(*common, answers=Answers(self._problem_of(case)), files=[*self._files])
 
     def _problem_of(self, case: Case) -> Problem:
         if case != self._case or self._problem is None:

@@ -1,0 +1,38 @@
+"""A pytest-benchmark test's turn. Its own assertions judge its answers."""
+
+from lsqbench.bench.engine.sampling import Sample
+from lsqbench.bench.engine.turn import TRACEABLE_SECONDS, Turn
+from lsqbench.bench.sweeps.sweep import LONG_CALL_SECONDS
+from lsqbench.bench.workers.process import Reply
+from lsqbench.records.measurement import Measurement
+
+_FIXTURE_SECONDS = 20.0  # on top of the time limit
+
+
+class SuiteTurn(Turn):
+    def sample(self, loops: int) -> Sample:
+        with self._keeping_faults():
+            return self._within_limit(self._time(loops)[1])
+
+    def close(self) -> None:
+        """The rest of the test runs now."""
+        if not self._fault:
+            with self._keeping_faults():
+                self._ask("finish", _FIXTURE_SECONDS)
+
+    def _warm_up(self, memory: bool) -> Sample | None:
+        worker = self.workers.give(self.contender, [])
+        if self.cores:
+            worker.pin(self.cores)
+        _, sample = self._time(1)
+        self._facts["first_seconds"] = sample.seconds
+        if memory:
+            self._keep_peak(self._time(1, memory=True, trace=sample.seconds < TRACEABLE_SECONDS)[0])
+        return sample if sample.seconds > LONG_CALL_SECONDS else None
+
+    def _judged(self, blank: Measurement) -> Measurement | None:
+        return None if self._fault else blank
+
+    def _time(self, loops: int, memory: bool = False, trace: bool = False) -> tuple[Reply, Sample]:
+        grace = _FIXTURE_SECONDS + 2 * loops * self._last_seconds
+        return self._timed("time", grace, loops=loops, memory=memory, trace=trace, slowdown=self.task.slowdown)
