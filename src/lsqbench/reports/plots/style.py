@@ -107,7 +107,7 @@ class Sheet:
 
 @contextmanager
 def sheet(titles: Sequence[str], height: float = 3.5, widest: int = 3, **shared: Any) -> Iterator[Sheet]:
-    columns = 2 if len(titles) == 4 else min(len(titles), widest)
+    columns = min(2 if len(titles) == 4 else len(titles), widest)
     rows, width = -(-len(titles) // columns), (7.5, 10, 11)[columns - 1]
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
@@ -139,13 +139,13 @@ def log_axis(axis: Any, label: str, spell: Callable[[float], str], ticks: Iterab
         steps = (1,) if high / low > 300 else (1, 2, 5) if high / low > 5 else (1, 1.5, 2, 3, 4, 5, 7)
         axis.set_major_locator(LogLocator(subs=steps, numticks=8 if len(steps) == 1 and axis.axis_name == "x" else 12))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _trimmed(spell(value))))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: trimmed(spell(value))))
 
 
 def whole(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def _trimmed(label: str) -> str:
+def trimmed(label: str) -> str:
     number, space, unit = label.partition(" ")
     return (number.rstrip("0").rstrip(".") if "." in number and space else number) + space + unit

@@ -1,0 +1,73 @@
+"""The difference between two sampled profiles.
+
+A profile gives only shares. The gate's paired times turn them into seconds, so drift cannot pose as growth.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher, get_close_matches
+from math import hypot
+
+from lsqbench.analysis.verdicts import Timing
+from lsqbench.records.profile import Growth, Place
+
+Sources = Mapping[str, Sequence[str]]  # the lines of each file
+
+_STANDARD_ERRORS = 3
+_MOST_PLACES = 12
+_LEAST_SHARE = 0.01
+
+
+def growths(base: Counter[Place], new: Counter[Place], seconds: float, timing: Timing) -> tuple[Growth, ...]:
+    """`seconds` is the base's time for a call."""
+    found, totals = [], (base.total(), new.total())
+    for place in base | new:
+        before, after = base[place] / totals[0], new[place] / totals[1]
+        error = hypot(_error(base[place], totals[0]), timing.ratio * _error(new[place], totals[1]))
+        margin = hypot(_STANDARD_ERRORS * error, after * (timing.ratio - timing.low))
+        if max(before, after) >= _LEAST_SHARE:
+            is_clear = after * timing.ratio - before > margin
+            found.append(Growth(place, before * seconds, after * timing.ratio * seconds, is_clear))
+    return tuple(sorted(found, key=lambda each: (not each.is_clear, each.before - each.after))[:_MOST_PLACES])
+
+
+def _error(samples: int, total: int) -> float:
+    """Of a share. One more sample on each side keeps a share of 0 from seeming certain."""
+    share = (samples + 1) / (total + 2)
+    return float((share * (1 - share) / total) ** 0.5)
+
+
+def by_function(samples: Counter[Place]) -> Counter[Place]:
+    totals: Counter[Place] = Counter()
+    for place, number in samples.items():
+        totals[Place(place.file, place.function)] += number
+    return totals
+
+
+def as_in_new(base: Counter[Place], new: Counter[Place], before: Sources, after: Sources) -> Counter[Place]:
+    """The base's samples, each at what its line has become. A line that only moved has not grown."""
+    successors = {file: _successors(before[file], after[file]) for file in before.keys() & after.keys()}
+    at_line = {(place.file, place.line): place for place in new}
+    with_text = {place.text: place for place in new if place.text and place not in base}
+    moved: Counter[Place] = Counter()
+    for place, number in base.items():
+        line = successors.get(place.file, {}).get(place.line or 0)
+        if place in new and line in (None, place.line):
+            moved[place] += number
+        else:
+            moved[at_line.get((place.file, line)) or with_text.get(place.text) or replace(place, line=line)] += number
+    return moved
+
+
+def _successors(before: Sequence[str], after: Sequence[str]) -> dict[int, int]:
+    """Line numbers, from 1. An edited line is followed to the most alike of those that replaced it."""
+    old, now = ([line.strip() for line in each] for each in (before, after))
+    found = {}
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, now, autojunk=False).get_opcodes():
+        for index in range(start, end):
+            if tag == "equal" or end - start == new_end - new_start == 1:
+                found[index + 1] = index - start + new_start + 1
+            elif alike := get_close_matches(old[index], now[new_start:new_end], n=1):
+                found[index + 1] = now.index(alike[0], new_start) + 1
+    return found
