@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from lsqbench.analysis.statistics import paired
 from lsqbench.analysis.verdicts import ALPHA, Timing, Verdict, judge_time
 
-FIRST_LOOK = 8
+FIRST_LOOK = 5
 _LOOK_GROWTH = 1.5
 
 
@@ -20,6 +20,7 @@ class SequentialTest:
     tolerance: float
     cases: int
     next_look: int = FIRST_LOOK
+    both_ways: bool = False  # a gain must be found as surely as a loss
     _typical: list[float] = field(default_factory=list)
     _total: list[float] = field(default_factory=list)
     _look: int = 1
@@ -43,11 +44,12 @@ class SequentialTest:
     def _judged(self) -> Timing:
         alpha = ALPHA / self.cases / (self._look * (self._look + 1))
         typical, total = (
-            judge_time(paired(each, cut=len(each) // 10), self.tolerance, alpha)
+            judge_time(paired(each, cut=len(each) // 10), self.tolerance, alpha, self.both_ways)
             for each in (self._typical, self._total)
         )
         # The total is the noisier, but it alone shows a slowdown that spares most turns.
         if total.ratio > 1 + self.tolerance / 2 and total.verdict.order < typical.verdict.order:
             hidden = typical.verdict is not Verdict.INCONCLUSIVE
             return replace(total, cause="slower in some of its calls") if hidden else total
-        return typical
+        is_hidden_gain = total.verdict is Verdict.IMPROVED and typical.verdict is Verdict.UNCHANGED
+        return total if self.both_ways and is_hidden_gain else typical

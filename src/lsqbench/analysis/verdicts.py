@@ -10,6 +10,7 @@ from lsqbench.records import units
 from lsqbench.records.case import Case
 from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import NOT_LOADED, Status
+from lsqbench.records.profile import Profile
 
 ALPHA = 0.05  # for all the intervals of one gate together
 _PROOF = 0.001  # the chance below which a loss of accuracy or reliability is no accident
@@ -51,14 +52,15 @@ class Timing:
         return self.high / self.ratio - 1
 
 
-def judge_time(estimate: Estimate, tolerance: float, alpha: float) -> Timing:
+def judge_time(estimate: Estimate, tolerance: float, alpha: float, both_ways: bool = False) -> Timing:
+    """With `both_ways`, `unchanged` also rules out a gain as large as the tolerance."""
     margin = min(estimate.margin(alpha), 50.0)
     low, high, half = estimate.centre - margin, estimate.centre + margin, log1p(tolerance / 2)
     if low > half:
         verdict = Verdict.REGRESSED
     elif high < -half:
         verdict = Verdict.IMPROVED
-    elif high >= log1p(tolerance):
+    elif max(high, -low if both_ways else 0) >= log1p(tolerance):
         verdict = Verdict.INCONCLUSIVE
     else:
         verdict = Verdict.SLOWER if low > log1p(_NOTABLE) else Verdict.UNCHANGED
@@ -76,6 +78,7 @@ class Comparison:
     base: Evidence | None = None
     new: Evidence | None = None
     blocks_pass: bool = False  # it should have been compared, and could not be
+    wrong_code: str = ""  # how the two sides did not run the two versions
     source: str = ""  # tells apart several comparisons of one solver and case
 
     def label(self, shown: tuple[str, ...]) -> str:
@@ -102,8 +105,8 @@ def compare(base: Evidence | None, new: Evidence | None, tolerance: float, timin
         return replace(blank, reason=f"gone, but it was {base.status}" if base else f"new{_trouble(either)}")
     if not base.is_ever_right:
         return _without_a_base(blank, base, new)
-    findings = [finding for check in (_reliability, _accuracy, _memory) if (finding := check(base, new))]
-    findings += filter(None, [_untimed_work(base, new, tolerance)])
+    findings = [finding for check in (lost_reliability, lost_accuracy, more_memory) if (finding := check(base, new))]
+    findings += filter(None, [more_untimed_work(base, new, tolerance)])
     if timing:
         causes = {Verdict.REGRESSED: timing.cause, Verdict.SLOWER: "within the tolerance"}
         findings.append((timing.verdict, causes.get(timing.verdict, _trouble(new).removeprefix("; "))))
@@ -133,11 +136,11 @@ def _trouble(side: Evidence) -> str:
 
 def _without_a_base(blank: Comparison, base: Evidence, new: Evidence) -> Comparison:
     if base.is_unloadable:
-        advice = "If it needs files that git does not hold, build it in a folder and give --base DIR"
+        advice = "If it needs files that git does not hold, give --build COMMAND, or a built folder as --base DIR"
         return replace(
             blank, reason=f"the base {NOT_LOADED}{base.note.removeprefix(NOT_LOADED)}. {advice}", blocks_pass=True
         )
-    if finding := _reliability(base, new):
+    if finding := lost_reliability(base, new):
         return replace(blank, verdict=finding[0], reason=finding[1])
     mended = new.status is Status.OK and base.status is not Status.SKIPPED
     reason = f"{base.status} in the base: {base.note}"
@@ -146,7 +149,7 @@ def _without_a_base(blank: Comparison, base: Evidence, new: Evidence) -> Compari
     return replace(blank, verdict=Verdict.IMPROVED if mended else Verdict.INCOMPARABLE, reason=reason)
 
 
-def _reliability(base: Evidence, new: Evidence) -> Finding:
+def lost_reliability(base: Evidence, new: Evidence) -> Finding:
     """Whether more of the new side's rounds fall short of the base's best than chance allows."""
     (before, of_base), (after, of_new) = ((side.rounds_below(base.best), len(side.grades)) for side in (base, new))
     chance = fisher_chance(before, of_base, after, of_new)
@@ -158,7 +161,7 @@ def _reliability(base: Evidence, new: Evidence) -> Finding:
     return None
 
 
-def _untimed_work(base: Evidence, new: Evidence, tolerance: float) -> Finding:
+def more_untimed_work(base: Evidence, new: Evidence, tolerance: float) -> Finding:
     """Work that moves into `prepare` leaves the timer, and would pass for a gain."""
     before, after = base.prepare_seconds, new.prepare_seconds
     if after - before <= max(tolerance, _PREPARE_NOISE) * before + tolerance * (base.seconds or 0):
@@ -167,7 +170,7 @@ def _untimed_work(base: Evidence, new: Evidence, tolerance: float) -> Finding:
     return Verdict.INCOMPARABLE, f"prepare, which is not timed, grew from {was} to {units.duration(after)}"
 
 
-def _accuracy(base: Evidence, new: Evidence) -> Finding:
+def lost_accuracy(base: Evidence, new: Evidence) -> Finding:
     if not new.is_ever_right or not (base.case.samples or base.digits):  # a plain benchmark has no accuracy
         return None
     if not (base.digits and new.digits):
@@ -190,7 +193,7 @@ def memory_rose(before: float, after: float) -> bool:
     return after > max(_MEMORY_FACTOR * before, before + _MEMORY_BYTES)
 
 
-def _memory(base: Evidence, new: Evidence) -> Finding:
+def more_memory(base: Evidence, new: Evidence) -> Finding:
     if base.peaks and new.peaks and memory_rose(max(base.peaks), min(new.peaks)):
         return Verdict.REGRESSED, f"memory rose from {units.size(max(base.peaks))} to {units.size(min(new.peaks))}"
     return None
@@ -201,6 +204,7 @@ class Outcome:
     comparisons: list[Comparison]
     remarks: tuple[str, ...] = ()
     incomplete: bool = False
+    profile: Profile | None = None  # of the worst slowdown
 
     @property
     def worst_first(self) -> list[Comparison]:
