@@ -14,7 +14,7 @@ K = TypeVar("K")
 
 _MOST_RETAKES = 6
 _UNSURE_RETAKES = 2
-_STEPS, _SECONDS_IN_STEP = 16, 0.25  # slow calls get fewer steps, and so more rounds
+_STEPS, _SECONDS_IN_STEP = 12, 0.25  # slow calls get fewer steps, and so more rounds
 
 
 @dataclass(frozen=True)

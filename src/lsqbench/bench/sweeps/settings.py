@@ -40,7 +40,7 @@ RUN = {
     "data": Setting(text, "FILE_OR_DIR", "A table, .npy, .npz, or NIST StRD files, in place of generated problems."),
     "seed": Setting(number(0, 2**32, whole=True), "N", "Default 0."),
     "repeats": Setting(
-        count, "N", "Rounds of fresh processes. Default: 3, and more while undecided; for gate, 8 or more."
+        count, "N", "Rounds of fresh processes. Default: 3, and more while undecided; for gate, 5 or more."
     ),
     "max_rounds": Setting(
         count, "N", "For solvers that are still undecided. Default 30; for gate, what --budget allows."
