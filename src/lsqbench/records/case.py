@@ -43,7 +43,7 @@ class Case:
             "threads": count(self.threads, "thread") if "threads" in shown else "",
         }
         if not self.samples:  # a benchmark from another tool, whose shape is unknown
-            return self.problem
+            return ", ".join(filter(None, [self.problem, details["threads"]]))
         name = f"{self.problem} " if "problem" in shown else ""
         return ", ".join([f"{name}{self.samples:,} × {self.features:,}", *filter(None, details.values())])
 

@@ -19,21 +19,21 @@ from lsqbench.tables.options import TableOptions
 
 
 def describe(plan: Plan, **extra_settings: Any) -> Description:
+    unsaved = [plan.sweep.env, [solver.parameters for solver in plan.sweep.solvers]]
     return Description(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         git_commit=commit_of(Path.cwd(), "HEAD"),
         sweep=sweep_settings(plan.sweep) | extra_settings,
-        environment=environment() | {"unsaved settings": _unsaved_digest(plan.sweep)},
-        sources={solver.given: source_digest(solver) for solver in plan.sweep.solvers},
+        environment=environment() | {"unsaved settings": short_digest(unsaved)},
+        sources={solver.given: source_digest(solver) for solver in plan.sweep.solvers if solver.location},
         data=plan.data_digests(),
         remarks=plan.remarks,
     )
 
 
-def _unsaved_digest(sweep: Sweep) -> str:
+def short_digest(unsaved: object) -> str:
     """Folders and secrets are not saved, but a resume must notice a change in them. Too short to give one away."""
-    whole = [sweep.env, [solver.parameters for solver in sweep.solvers]]
-    return hashlib.sha256(repr(whole).encode()).hexdigest()[:4]
+    return hashlib.sha256(repr(unsaved).encode()).hexdigest()[:4]
 
 
 def sweep_settings(sweep: Sweep) -> dict[str, Any]:
@@ -45,6 +45,7 @@ def sweep_settings(sweep: Sweep) -> dict[str, Any]:
         "solvers": list(dict.fromkeys(solver.given for solver in sweep.solvers)),
         "data": short_path(sweep.data) if isinstance(sweep.data, str) else None,
         "grid": sweep.grids,
+        "pytest": list(map(short_path, sweep.pytest)) or None,
         "env": {recipe.name: recipe.shareable() for recipe in sweep.env} or None,
     }
     return {key.replace("_", "-"): value for key, value in values.items() if value is not None}

@@ -19,6 +19,7 @@ from lsqbench.records.case import Case
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.records.errors import InputError
 from lsqbench.records.units import count
+from lsqbench.solvers.solver import Solver
 from lsqbench.tables.datasets import read_datasets
 
 MAX_CASES = 10_000
@@ -67,6 +68,12 @@ class Plan:
         needed = {case.problem for case in cases}
         return replace(self, cases=cases, datasets={name: d for name, d in self.datasets.items() if name in needed})
 
+    def with_solvers(self, solvers: tuple[Solver, ...]) -> "Plan":
+        return replace(self, sweep=replace(self.sweep, solvers=solvers))
+
+    def solver(self, name: str) -> Solver:
+        return next(each for each in self.sweep.solvers if each.name == name)
+
     def problem(self, case: Case) -> Problem:
         # One thread: the numbers then do not depend on the cores, and no pool spins while a solver is timed.
         with own_pools().limit(limits=1):
@@ -111,6 +118,9 @@ def _check(sweep: Sweep, has_data: bool, remote: bool) -> None:
 
 
 def _cases(sweep: Sweep, grid: Grid, datasets: list[Dataset]) -> Iterator[Case]:
+    if sweep.pytest:
+        yield from (Case("benchmarks", 0, 0, threads=threads) for threads in grid["threads"])
+        return
     grids = [_data_grid(grid, dataset) for dataset in datasets]
     for name in () if datasets else grid.get("problem", ("regression",)):
         full = _DEFAULT_SHAPES | {"cond": (DEFAULT_COND,), "residual": (DEFAULT_RESIDUAL,)} | grid

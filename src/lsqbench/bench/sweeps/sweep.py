@@ -1,6 +1,6 @@
 """A sweep: which solvers run on which cases, where, and how. Options win over the file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from lsqbench.bench.sweeps.sweep_file import PARSERS, read_sweep
 from lsqbench.records.case import Case, default_min_digits
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
-from lsqbench.records.names import SolverName
 from lsqbench.records.parsing import parsed
 from lsqbench.solvers.registry import BACKENDS, facts_of
 from lsqbench.solvers.solver import Solver, solvers_named
@@ -33,6 +32,10 @@ QUICK = {
     ],
 }
 _CHOOSES_CASES = {"problem", "samples", "features", "cond", "residual", "data"}
+_FOR_MEASURING = {
+    "name", "threads", "repeats", "max_rounds", "patience", "sample_seconds", "timeout", "max_memory", "tolerance",
+    "tolerances",
+}  # fmt: skip
 _LEAST_ROUNDS, _MOST_ROUNDS = 3, 30
 _PATIENCE, _PATIENCE_WHILE_UNDECIDED = 10.0, 60.0
 
@@ -43,6 +46,7 @@ class Sweep:
     solvers: tuple[Solver, ...]
     name: str = "sweep"
     env: tuple[Recipe, ...] = ()
+    pytest: tuple[str, ...] = ()  # the paths of a pytest-benchmark suite, whose tests become its solvers
     data: str | Dataset | None = None
     table: TableOptions = field(default_factory=TableOptions)
     seed: int = 0
@@ -77,7 +81,7 @@ class Sweep:
 
     def tolerance_for(self, solver: Solver, case: Case, default: float) -> float:
         """That of the last rule that matches. A rule for `sgd` holds for it with any parameters."""
-        names = {solver.name, SolverName.of(solver.name).base}
+        names = {solver.name, solver.name.partition("[")[0]}
         for rule in reversed(self.tolerances):
             on_case = (getattr(case, key) in values for key, values in rule.items() if key in settings.GRID)
             if all(on_case) and names.intersection(rule.get("solver", names)):
@@ -115,6 +119,14 @@ def make_sweep(file: Path | None, options: dict[str, Any], built_in: dict[str, A
         for rule in values.pop("tolerances", ())
     )
     return Sweep(grids, solvers, table=TableOptions(**table), tolerances=rules, **values)
+
+
+def suite_sweep(file: Path | None, options: dict[str, Any], paths: list[str]) -> Sweep:
+    """The tests bring their own inputs, so only the settings for measuring apply."""
+    given = {key for key, value in options.items() if value is not None} | (read_sweep(file).keys() if file else set())
+    if extra := given - _FOR_MEASURING:
+        raise InputError(f"{min(extra).replace('_', '-')} cannot go with --pytest: the tests bring their own inputs.")
+    return replace(make_sweep(file, options, {"name": "suite"}), solvers=(), pytest=tuple(paths))
 
 
 def _apart_from_arrays(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
