@@ -34,7 +34,8 @@ def guarded(command: Callable[..., Exit]) -> Callable[..., None]:
                 raise
             code, message = _explain(error)
             text = " ".join([message, *getattr(error, "__notes__", [])])
-            print("lsqbench:", "".join(c if c.isprintable() else " " for c in text), file=sys.stderr)
+            for line in [*(f"| {each}" for each in getattr(error, "build_output", [])), f"lsqbench: {text}"]:
+                print("".join(c if c.isprintable() else " " for c in line), file=sys.stderr)
         sys.exit(int(code))
 
     return run

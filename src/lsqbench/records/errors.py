@@ -8,6 +8,12 @@ class InputError(ValueError):
     """Bad input or a bad call. The message names the thing, the cause and the way out."""
 
 
+class BuildError(InputError):
+    def __init__(self, message: str, output: list[str]) -> None:
+        super().__init__(message)
+        self.build_output = output  # its last lines
+
+
 def did_you_mean(name: str, valid: Iterable[str]) -> str:
     """A hint to append to a message, or nothing where no valid name is close."""
     by_folded = {candidate.casefold(): candidate for candidate in valid}

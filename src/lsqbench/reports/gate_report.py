@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from lsqbench.analysis.verdicts import Comparison, Outcome, SelfCheck, Verdict
+from lsqbench.analysis.verdicts import Outcome, SelfCheck, Timing, Verdict
 from lsqbench.records import units
-from lsqbench.records.case import varying
+from lsqbench.records.case import Case, varying
 from lsqbench.reports.document import Block, Table, Text, capped
+from lsqbench.reports.profile_report import where_the_time_went
 
 
 def headline(outcome: Outcome) -> str:
@@ -18,9 +19,23 @@ def headline(outcome: Outcome) -> str:
     return f"No verdict: {nothing}{tally or 'no cases'}."
 
 
-def interval(comparison: Comparison) -> str:
-    timing = comparison.timing
-    return f"{timing.low:.2f} – {timing.high:.2f}" if timing and timing.high < 1e4 else ""
+def interval(timing: Timing | None) -> str:
+    if not timing or timing.high >= 1e4:
+        return ""
+    places = 3 if timing.high - timing.low < 0.03 else 2
+    return f"{timing.low:.{places}f} – {timing.high:.{places}f}"
+
+
+def case_label(case: Case, shown: tuple[str, ...]) -> str:
+    """A test is its own case."""
+    return case.label(shown) if case.samples or shown else ""
+
+
+def without_empty_columns(table: Table) -> Table:
+    kept = [index for index in range(len(table.header)) if any(row[index] for row in table.rows)]
+    numeric = [place for place, index in enumerate(kept) if index in table.numeric] or [0, -1]
+    rows = [[row[index] for index in kept] for row in table.rows]
+    return Table([table.header[index] for index in kept], rows, range(numeric[0], numeric[-1] + 1))
 
 
 def shown_fields(outcome: Outcome) -> tuple[str, ...]:
@@ -30,12 +45,12 @@ def shown_fields(outcome: Outcome) -> tuple[str, ...]:
 def verdicts(outcome: Outcome) -> list[Block]:
     shown = shown_fields(outcome)
     rows = [
-        [c.solver, c.label(shown), c.verdict, *map(units.duration, c.seconds),
-         f"{c.timing.ratio:.3f}" if c.timing else "", interval(c), c.reason]
+        [c.solver, c.label(shown) if c.source else case_label(c.case, shown), c.verdict,
+         *map(units.duration, c.seconds), f"{c.timing.ratio:.3f}" if c.timing else "", interval(c.timing), c.reason]
         for c in outcome.worst_first
     ]  # fmt: skip
     table = Table(["solver", "case", "verdict", "base", "new", "ratio", "interval", "why"], rows, range(3, 7))
-    blocks = [Text(headline(outcome), strong=True), *capped(table, 200, "junit.xml")]
+    blocks = [Text(headline(outcome), strong=True), *capped(without_empty_columns(table), 200, "junit.xml")]
     if seen := [each.timing.resolution for each in outcome.comparisons if each.timing and each.timing.resolution]:
         tolerances = " or ".join(f"{100 * t:g}%" for t in sorted({each.tolerance for each in outcome.comparisons}))
         blocks.append(
@@ -45,6 +60,11 @@ def verdicts(outcome: Outcome) -> list[Block]:
             )
         )
     return [*blocks, *map(Text, outcome.remarks)]
+
+
+def slowdown(outcome: Outcome) -> list[Block]:
+    profile = outcome.profile
+    return where_the_time_went(profile, case_label(profile.case, shown_fields(outcome))) if profile else []
 
 
 def self_check_summary(check: SelfCheck) -> list[Block]:

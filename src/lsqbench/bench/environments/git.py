@@ -8,6 +8,10 @@ from pathlib import Path
 
 from lsqbench.records.errors import InputError
 
+UNSHALLOW = (
+    "Run: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*', "
+    "or in GitHub Actions give actions/checkout fetch-depth: 0."
+)
 _SUBMODULE_MODE = "160000"
 
 
@@ -37,22 +41,33 @@ def commit_of(folder: Path, ref: str) -> str | None:
     return answer(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
 
-def resolve(ref: str, folder: Path) -> tuple[str, Path]:
-    """The commit, and the top of the checkout."""
+def top_of(folder: Path, failure: str) -> Path:
+    """The top of the checkout. `failure` opens the message where there is none."""
     try:
-        top = git(folder, "rev-parse", "--show-toplevel")
+        return Path(git(folder, "rev-parse", "--show-toplevel")).resolve()
     except GitError as error:
         cause = "this is no git checkout" if "not a git repository (or any" in str(error) else error
-        raise InputError(f'--base "{ref}" is not a folder, and cannot be a git ref: {cause}.') from None
+        raise InputError(f"{failure}: {cause}.") from None
+
+
+def is_shallow(folder: Path) -> bool:
+    return answer(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def resolve(ref: str, folder: Path, asked_by: str, otherwise: str = "is neither a folder nor a git ref") -> str:
     if commit := commit_of(folder, ref):
-        return commit, Path(top).resolve()
-    if answer(folder, "rev-parse", "--is-shallow-repository") == "true":
-        raise InputError(
-            f'--base "{ref}" is not in this shallow clone. Run: git fetch --unshallow origin '
-            "'+refs/heads/*:refs/remotes/origin/*', or in GitHub Actions give actions/checkout fetch-depth: 0."
-        )
+        return commit
+    if is_shallow(folder):
+        raise InputError(f'{asked_by} "{ref}" is not in this shallow clone. {UNSHALLOW}')
     hint = f' (did you mean "origin/{ref}"?)' if commit_of(folder, f"refs/remotes/origin/{ref}") else ""
-    raise InputError(f'--base "{ref}" is neither a folder nor a git ref{hint}.')
+    raise InputError(f'{asked_by} "{ref}" {otherwise}{hint}.')
+
+
+def working_files(folder: Path) -> list[str] | None:
+    """Those that git holds or would add, with its submodules'; None outside a checkout."""
+    tracked = answer(folder, "ls-files", "-z", "--recurse-submodules")
+    others = answer(folder, "ls-files", "-z", "--others", "--exclude-standard")
+    return [name for name in f"{tracked}\0{others}".split("\0") if name] if tracked else None
 
 
 def ignored(checkout: Path, files: list[str]) -> list[str]:

@@ -11,12 +11,13 @@ def changed_files(base: Path, new: Path) -> list[Path]:
     """Relative to the trees. Of the files that only one has, just the modules count: the rest may be output."""
     if base == new:
         return []
-    before, after = set(_files(base, new)), set(_files(new, base))
+    before, after = set(source_files(base, new)), set(source_files(new, base))
     edited = [file for file in before & after if not filecmp.cmp(base / file, new / file)]
     return sorted(edited + [file for file in before ^ after if file.name.endswith(tuple(all_suffixes()))])
 
 
-def _files(tree: Path, other: Path) -> Iterator[Path]:
+def source_files(tree: Path, other: Path | None = None) -> Iterator[Path]:
+    """Relative to the tree, and without any `other` tree that lies inside it."""
     for name, folders, files in os.walk(tree):
         folder = Path(name)
         folders[:] = [each for each in folders if folder / each != other and _holds_source(folder / each)]

@@ -1,6 +1,7 @@
 """What each side really loads. A gate that ran the same code twice by mistake would always pass."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,19 +10,21 @@ from lsqbench.analysis.verdicts import Comparison, Verdict
 from lsqbench.bench.environments import git
 from lsqbench.bench.environments.environment import Contender
 from lsqbench.bench.gate.changes import changed_files
-from lsqbench.bench.gate.trees import Tree
-from lsqbench.bench.workers.group import Workers
+from lsqbench.bench.gate.trees import Tree, is_source
+from lsqbench.bench.workers.group import Key, Workers, process_key
 from lsqbench.bench.workers.process import Fault
 from lsqbench.records.errors import InputError
+from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import Status
 from lsqbench.solvers.loading import import_root
 from lsqbench.solvers.solver import Solver
 from lsqbench.solvers.sources import is_installed
 
 _HARNESS = Path(__file__).resolve().parents[2]
-_BUILD = "Check out and build the base in a folder, and give --base DIR"
+_BUILD = "Give --build COMMAND, or build the base in a folder and give --base DIR"
 _MOVE = "Run the gate from the folder that holds that package, or its src folder"
 _INSTALL = f"{_MOVE}; or install the base in another environment, and give --base-python"
+_ONLY_TESTS = f"both sides ran the same code: the tests use only their own files and installed ones. {_MOVE}"
 
 
 @dataclass
@@ -30,11 +33,18 @@ class Imports:
     new: Tree
 
     def __post_init__(self) -> None:
-        self._files: dict[Contender, set[Path]] = defaultdict(set)
+        self._files: dict[Key, set[Path]] = defaultdict(set)  # of each process
+        self._absent: set[Contender] = set()
 
-    def record(self, contender: Contender, workers: Workers) -> None:
+    def record(self, contenders: Iterable[Contender], workers: Workers) -> None:
         """After loading, and again after the first calls: a function may import more."""
-        self._files[contender].update(workers.loaded_files(contender))
+        trees = (self.base, self.new)
+        places = tuple(str(each) for tree in trees for each in (tree.root, tree.source) if each)
+        names = {file.name for file in self._changed}
+        for key, sharing in grouped(contenders, process_key).items():
+            files = next(filter(None, map(workers.loaded_files, sharing)), [])
+            # Most are libraries that cannot matter; the first stands for them.
+            self._files[key].update(files[:1], (f for f in files if str(f).startswith(places) or f.name in names))
 
     def absentees(self, solver: Solver) -> dict[Contender, Fault]:
         """The side that has the solver only by importing the other's, as where it is new. Refuses a clash."""
@@ -47,26 +57,28 @@ class Imports:
                 if _module_name(file) == solver.location:
                     note = f"{name} is only on the {other.name} side"
                     found[Contender(solver, own.environment)] = Fault(Status.SKIPPED, note)
-        for contender in found:
-            self._files[contender].clear()
+        self._absent.update(found)
         return found
 
     def judged(self, solver: Solver, comparison: Comparison) -> Comparison:
         """Whatever was measured, the verdict cannot be better than what the two sides had loaded."""
         unjudged = replace(comparison, verdict=Verdict.INCOMPARABLE, timing=None)
         if reason := self._mixed_up(solver) or self._missing(solver, comparison) or self._stale(solver):
-            failed = comparison.verdict is Verdict.REGRESSED
-            return comparison if failed else replace(unjudged, reason=reason, blocks_pass=True)
+            if comparison.verdict is Verdict.REGRESSED:
+                return replace(comparison, wrong_code=reason)
+            return replace(unjudged, reason=reason, wrong_code=reason, blocks_pass=True)
         if self.is_installed_code(solver) and self._changed:
-            return replace(unjudged, reason=f"both sides ran the same installed code. {_INSTALL}", blocks_pass=False)
+            reason = _ONLY_TESTS if self.new.tests else f"both sides ran the same installed code. {_INSTALL}"
+            return replace(unjudged, reason=reason, wrong_code=reason, blocks_pass=False)
         return comparison
 
     def is_installed_code(self, solver: Solver) -> bool:
         sides = [(tree, self._of(solver, tree)) for tree in (self.base, self.new)]
-        return self._share_packages and all(files and not any(map(tree.holds, files)) for tree, files in sides)
+        return self._share_packages and all(own and not any(map(tree.holds, own - tree.tests)) for tree, own in sides)
 
     def _of(self, solver: Solver, tree: Tree) -> set[Path]:
-        return self._files[Contender(solver, tree.environment)]
+        contender = Contender(solver, tree.environment)
+        return set() if contender in self._absent else self._files[process_key(contender)]
 
     @property
     def _share_packages(self) -> bool:
@@ -74,7 +86,7 @@ class Imports:
 
     @cached_property
     def _changed(self) -> list[Path]:
-        return changed_files(self.base.root, self.new.root)
+        return [*changed_files(self.base.root, self.new.root), *self.base.lent, *self.new.lent]
 
     def _borrowed(self, solver: Solver, own: Tree, other: Tree) -> list[Path]:
         """An editable install, PYTHONPATH or LD_LIBRARY_PATH lets one side load files from the other's tree."""
@@ -90,6 +102,11 @@ class Imports:
                 if (own.root / name).exists():
                     return _clash(name, own, other)
                 return f"the {own.name} side loaded {name}, which is only on the {other.name} side. {_BUILD}"
+            for file in (each for each in sorted(self._of(solver, own)) if not each.is_relative_to(_HARNESS)):
+                if own.source and is_source(file, own.source) and not own.holds(file):
+                    name = file.relative_to(own.source).as_posix()
+                    advice = _MOVE if (own.root / name).exists() else _BUILD
+                    return f"the {own.name} side loaded {name} from your checkout, not from its own tree. {advice}"
         return ""
 
     def _missing(self, solver: Solver, comparison: Comparison) -> str:

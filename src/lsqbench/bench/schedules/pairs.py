@@ -1,10 +1,9 @@
 """Two environments side by side: pairs of fresh processes, until every case has a verdict or the budget is spent."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import log
-from random import Random
 from statistics import median
 
 from lsqbench.analysis.evidence import Evidence
@@ -22,7 +21,7 @@ from lsqbench.records.measurement import Measurement, Status, Trial
 from lsqbench.solvers.solver import Solver
 
 DEFAULT_TOLERANCE = 0.1
-_TURN_SECONDS = 0.003
+_TURN_SECONDS = 0.0015
 _LEAST_PAIRS = 3  # measured whatever the budget
 _PAIRS_TO_PROVE_A_FAILURE = 6
 
@@ -72,9 +71,11 @@ class _Contest:
 
     @property
     def doubts_memory(self) -> bool:
-        """It is measured in the first pair, and again for as long as it seems to have risen."""
+        """It is measured in the first pair, and again for as long as it seems to have changed."""
         base, new = ([each.peak_bytes for each in side if each.peak_bytes is not None] for side in self.measured)
-        return not (base and new) or memory_rose(max(base), min(new))
+        if not (base and new):
+            return True
+        return memory_rose(max(base), min(new)) or (self.test.both_ways and memory_rose(max(new), min(base)))
 
 
 @dataclass
@@ -85,16 +86,18 @@ class Pairs:
     progress: Progress = no_progress
     sinks: tuple[Sink, ...] = ()  # one for each side
     slowed: Solver | None = None  # for the self-check: its new side is slowed by its tolerance
-    after_first_calls: Callable[[Contender, Workers], None] | None = None
+    after_first_pair: Callable[[Iterable[Contender], Workers], None] | None = None
+    first_look: int = FIRST_LOOK  # unless the sweep says otherwise
+    both_ways: bool = False
     pairs: int = 0
 
-    def run(self) -> list[Comparison]:
+    def run(self, keys: Sequence[tuple[Solver, Case]] = ()) -> list[Comparison]:
+        """Of those solvers and cases, or else of the whole plan."""
         sweep, start = self.engine.plan.sweep, time.monotonic()
-        keys = [(solver, case) for case in self.engine.plan.cases for solver in sweep.solvers]
-        first_look = max(_LEAST_PAIRS, sweep.repeats or FIRST_LOOK)
+        keys = keys or [(solver, case) for case in self.engine.plan.cases for solver in sweep.solvers]
+        settings = len(keys), max(_LEAST_PAIRS, sweep.repeats or self.first_look), self.both_ways
         contests = [
-            _Contest(*key, SequentialTest(sweep.tolerance_for(*key, DEFAULT_TOLERANCE), len(keys), first_look))
-            for key in keys
+            _Contest(*key, SequentialTest(sweep.tolerance_for(*key, DEFAULT_TOLERANCE), *settings)) for key in keys
         ]
         undecided, last = contests, 0.0
         while undecided and (self.pairs < _LEAST_PAIRS or time.monotonic() + last < start + self.budget):
@@ -109,9 +112,10 @@ class Pairs:
     def _run_pair(self, threads: int, contests: list[_Contest]) -> None:
         contenders = dict.fromkeys(each for contest in contests for each in self._sides(contest))
         with self.engine.round(self.pairs, threads, contenders, pinned=threads == 1) as round_:
-            for own in grouped(contests, lambda each: each.case).values():
-                for contest in Random().sample(own, len(own)):
-                    self._measure(contest, round_)
+            for contest in contests:
+                self._measure(contest, round_)
+            if self.after_first_pair and not self.pairs:
+                self.after_first_pair(contenders, round_.workers)
 
     def _measure(self, contest: _Contest, round_: Round) -> None:
         base, new = self._sides(contest)
@@ -121,9 +125,6 @@ class Pairs:
         contest.add(trials[base], trials[new])
         for sink, contender in zip(self.sinks, (base, new), strict=False):
             sink(trials[contender])
-        if self.after_first_calls and contest.pairs == 1:
-            for contender in (base, new):
-                self.after_first_calls(contender, round_.workers)
 
     def _sides(self, contest: _Contest) -> list[Contender]:
         return [Contender(contest.solver, environment) for environment in self.environments]

@@ -15,7 +15,7 @@ def write_junit(path: Path, outcome: Outcome) -> None:
     for each in outcome.worst_first:
         test = SubElement(suite, "testcase", classname=one_line(each.solver), name=one_line(each.label(shown)))
         if tag := _tag(each):
-            ratio = f" {each.timing.ratio:.3f} ({interval(each)})" if each.timing else ""
+            ratio = f" {each.timing.ratio:.3f} ({interval(each.timing)})" if each.timing else ""
             _explain(test, tag, f"{each.verdict}{ratio}: {each.reason}")
     if not outcome.passed and suite.find("*/failure") is None and suite.find("*/error") is None:
         test = SubElement(suite, "testcase", classname="lsqbench", name="verdict")

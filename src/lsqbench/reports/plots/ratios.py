@@ -31,7 +31,13 @@ def ratios(comparisons: list[Comparison], shown: tuple[str, ...]) -> Picture | N
         high = max(limit, *(min(timing.high, timing.ratio * limit**2) for _, timing in timed)) * limit**0.2
         axes.set(xscale="log", xlim=(low, high), ylim=(len(timed) - 0.5, -0.5))
         step = (high / low) ** (1 / 6)
-        ticks = [round(step**power, 2 if step < 1.3 else 1) for power in range(-7, 8)]
+        ticks = [round(step**power, 3 if step < 1.01 else 2 if step < 1.3 else 1) for power in range(-7, 8)]
         log_axis(axes.xaxis, "new time / base time", lambda v: f"{v:g}", [t for t in ticks if low < t < high])
-        axes.set_yticks(range(len(timed)), [f"{short(c.solver)}, {short(c.label(shown), 36)}" for c, _ in timed])
+        names = [
+            f"{short(each.solver)}, {short(each.label(shown), 36)}"
+            if each.case.samples or shown
+            else short(each.solver, 56)
+            for each, _ in timed
+        ]
+        axes.set_yticks(range(len(timed)), names)
         return figure.picture("ratios", "New time over base time, the worst first. Right of 1 is slower.")
