@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -48,17 +48,20 @@ def require_free(folder: Path, resumable: bool = True) -> None:
         raise InputError(f"{folder} already holds a run. {advice}")
 
 
+def locked(folder: Path) -> AbstractContextManager[object]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another lsqbench is writing to {folder}.") from None
+
+
 @contextmanager
 def open_store(folder: Path, description: Description, resume: bool = False) -> Iterator[Store]:
     """However the block ends, the summary is brought up to date."""
     if resume and not (folder / DESCRIPTION).exists():
         raise InputError(f"{folder} holds no run to resume.")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"another lsqbench is writing to {folder}.") from None
-    with lock:
+    with locked(folder):
         if resume:
             description = _resumed(folder, description)
         else:
