@@ -9,13 +9,13 @@ from typing import Annotated
 
 import typer
 
-from lsqbench.cli import fit, gate, report, run, solvers
+from lsqbench.cli import fit, gate, history, report, run, solvers
 from lsqbench.cli.exits import guarded
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
-    run.run, run.study, report.report, report.recommend, gate.gate, gate.compare, report.export, fit.fit,
-    solvers.solvers,
+    run.run, run.study, report.report, report.recommend, gate.gate, history.history, gate.compare, report.export,
+    fit.fit, solvers.solvers,
 ):  # fmt: skip
     app.command()(guarded(command))
 

@@ -11,6 +11,7 @@ from rich.table import Column
 from lsqbench.records.text import one_line
 from lsqbench.records.units import wait
 from lsqbench.reports.formats.terminal import terminal
+from lsqbench.results.history import HISTORY
 from lsqbench.results.run import MEASUREMENTS
 
 _SECONDS_BETWEEN = {True: 0.2, False: 5.0}  # updates, on a terminal and elsewhere
@@ -41,6 +42,6 @@ def progress(resumable: Path | None = None) -> Iterator[Callable[[float, str], N
         with bar if console.is_terminal else nullcontext():
             yield update
     except (KeyboardInterrupt, OSError) as error:
-        if resumable and (resumable / MEASUREMENTS).exists():
+        if resumable and any((resumable / each).exists() for each in (MEASUREMENTS, HISTORY)):
             error.add_note(f"What was measured is in {resumable}; the same command with --resume finishes it.")
         raise

@@ -1,0 +1,88 @@
+"""Time and digits over a range of commits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from matplotlib.ticker import MaxNLocator
+
+from lsqbench.analysis.steps import Findings, Key, Link
+from lsqbench.analysis.timeline import levels
+from lsqbench.records.grouping import grouped
+from lsqbench.reports.document import Picture
+from lsqbench.reports.plots.style import log_axis, sheet
+from lsqbench.results.history import History
+
+_PANELS, _MOST_PICTURES = 4, 15
+_TIME, _DIGITS, _WORSE, _BETTER = "#222222", "#009E73", "#D55E00", "#0072B2"
+_CAPTION = (
+    "Time over that of the first commit, fitted to all the paired ratios. Dots are the commits that were measured."
+)
+
+
+def timelines(history: History, findings: Findings, titles: dict[Key, str]) -> Iterator[Picture]:
+    """One panel for each solver and case; those with steps come first."""
+    links, steps = (grouped(each, lambda link: link.key) for each in (history.links, findings.steps))
+    ordered = sorted(findings.overall, key=lambda overall: overall.key not in steps)
+    shown = ordered[: _PANELS * _MOST_PICTURES]
+    for start in range(0, len(shown), _PANELS):
+        some = shown[start : start + _PANELS]
+        with sheet([titles[each.key] for each in some], height=2.6, widest=1) as figure:
+            for axes, overall in zip(figure.axes, some, strict=True):
+                figure.legend |= _time(axes, history, overall, links[overall.key])
+                figure.legend |= _digits(axes, history, links[overall.key])
+                figure.legend |= _steps(axes, history, steps.get(overall.key, []))
+                axes.set_xlim(-0.01 * len(history.commits), 1.01 * (len(history.commits) - 1))
+                axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            figure.axes[-1].set_xlabel(f"commits after {history.commits[0].short}")
+            left_out = len(ordered) - len(shown) if some[-1] is shown[-1] else 0
+            more = f" {left_out:,} more timelines are left out." * bool(left_out)
+            yield figure.picture(f"timeline-{start // _PANELS + 1}", _CAPTION + more)
+
+
+def _time(axes: Any, history: History, overall: Link, links: list[Link]) -> dict[str, Any]:
+    places = history.places
+    first = min((link.before for link in links if link.timing), key=places.__getitem__, default=overall.before)
+    found = sorted(
+        (places[commit], level.ratio, level.low, level.high) for commit, level in levels(links, first).items()
+    )
+    x, ratios, lows, highs = zip(*found, strict=True)
+    axes.fill_between(x, lows, highs, color=_TIME, alpha=0.12, linewidth=0)
+    axes.plot(x, ratios, color=_TIME, marker="o", markersize=3, linewidth=1.2)
+    room = (1 + overall.tolerance) ** 0.8
+    low, high = min(ratios) / room, max(ratios) * room**2
+    axes.set(yscale="log", ylim=(low, high))
+    step = (high / low) ** (1 / 5)
+    ticks = [float(f"{step**power:.2g}") if step > 1.09 else round(step**power, 2) for power in range(-5, 6)]
+    log_axis(axes.yaxis, "time / first", lambda value: f"{value:g}", [each for each in ticks if low < each < high])
+    return {"time, with its interval": {"color": _TIME, "marker": "o", "markersize": 3}}
+
+
+def _digits(axes: Any, history: History, links: list[Link]) -> dict[str, Any]:
+    places = history.places
+    ends = (end for link in links for end in zip((link.before, link.after), link.digits, strict=True))
+    found = sorted({places[commit]: digits for commit, digits in ends if digits is not None}.items())
+    if not found or max(digits for _, digits in found) - min(digits for _, digits in found) < 1:
+        return {}
+    right, look = axes.twinx(), {"color": _DIGITS, "linestyle": "--", "linewidth": 1.2}
+    right.plot(*zip(*found, strict=True), **look)
+    right.set(ylim=(0, 19), yticks=[0, 5, 10, 15])
+    right.set_ylabel("digits", color=_DIGITS)
+    right.grid(False)
+    return {"digits": look}
+
+
+def _steps(axes: Any, history: History, steps: list[Link]) -> dict[str, Any]:
+    places, legend = history.places, {}
+    for number, step in enumerate(steps):
+        is_worse, start, end = step.changes[0].is_worse, places[step.before], places[step.after]
+        look = {"color": _WORSE if is_worse else _BETTER, "linestyle": "-" if is_worse else ":", "linewidth": 1}
+        legend[f"a step for the {'worse' if is_worse else 'better'}"] = look
+        axes.axvline(end, **look)
+        axes.axvspan(start + 1, end, color=look["color"], alpha=0.1, linewidth=0)
+        is_late = end > 0.8 * len(places)
+        label = f"{step.after[:7]}{f' ×{step.timing.ratio:.2f}' if step.timing else ''}"
+        axes.annotate(
+            label, (end, 1), (-3 if is_late else 3, -2 - 11 * (number % 2)), xycoords=("data", "axes fraction"),
+            textcoords="offset points", ha="right" if is_late else "left", va="top", fontsize=8, color=look["color"],
+        )  # fmt: skip
+    return legend
