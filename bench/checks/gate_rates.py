@@ -4,10 +4,12 @@
 
 The six cases are three solvers on two shapes. One of them sums XᵀX over twenty blocks of rows. Its
 slowed version multiplies some blocks a second time, each 5% more work, in every call or only now and then.
+The experiments named four-* leave out a solver; at a tolerance of 2% there are fifty blocks.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,12 +25,12 @@ import random
 import numpy as np
 
 def blocked(X, y):
-    size, gram, moments = len(X) // 20, 0, 0
-    for block in range(20 + {extra} * (random.random() < {chance})):
-        rows = slice(block % 20 * size, (block % 20 + 1) * size)
+    size, gram, moments = len(X) // {blocks}, 0, 0
+    for block in range({blocks} + {extra} * (random.random() < {chance})):
+        rows = slice(block % {blocks} * size, (block % {blocks} + 1) * size)
         more = gram + X[rows].T @ X[rows], moments + y[rows] @ X[rows]
         answer = np.linalg.solve(*more)
-        if block < 20:
+        if block < {blocks}:
             (gram, moments), beta = more, answer
     return beta
 
@@ -40,6 +42,7 @@ def driver(X, y):
 """
 CASES = {"solvers": "own.py:blocked,own.py:normal,own.py:driver", "samples": "2000", "features": "10,50"}
 OPTIONS = [f"--{key}={value}" for key, value in CASES.items()]
+FOUR, SHARP = "--solvers=own.py:blocked,own.py:normal", ["--tolerance=2%", "--budget=30", "--samples=5000"]
 PYTEST_SUITE = f"""
 import pytest, lsqbench
 
@@ -49,36 +52,26 @@ def test_solver(benchmark, each):
 """
 
 
-def source(extra=0, chance=1):
-    return SOLVERS.format(extra=extra, chance=chance)
+def source(extra=0, chance=1, blocks=20):
+    return SOLVERS.format(extra=extra, chance=chance, blocks=blocks)
 
 
 def call(folder, *arguments):
     return subprocess.run([sys.executable, "-m", *arguments], cwd=folder, capture_output=True, text=True)
 
 
-def gates(folder, trials, extra=0, chance=1, tolerance="10%", budget="45"):
+def gates(folder, trials, *options, extra=0, chance=1, blocks=20):
     (folder / "base").mkdir()
-    (folder / "base" / "own.py").write_text(source())
-    (folder / "own.py").write_text(source(extra, chance))
+    (folder / "base" / "own.py").write_text(source(blocks=blocks))
+    (folder / "own.py").write_text(source(extra, chance, blocks))
     codes, seconds, ratios = Counter(), [], []
     for _ in range(trials):
         start = time.monotonic()
-        done = call(
-            folder,
-            "lsqbench",
-            "gate",
-            "--base=base",
-            f"--tolerance={tolerance}",
-            f"--budget={budget}",
-            *OPTIONS,
-        )
+        done = call(folder, "lsqbench", "gate", "--base=base", *OPTIONS, *options)
         seconds.append(time.monotonic() - start)
         codes[done.returncode] += 1
-        ratios += [
-            float(line.split("–")[0].split()[-2]) for line in done.stdout.splitlines() if "own.py:blocked" in line
-        ]
-    print(f"exit codes {dict(codes)}; median {median(seconds):.0f} s, longest {max(seconds):.0f} s")
+        ratios += map(float, re.findall(r"^own.py:blocked .*s +(\d+\.\d{3}) ", done.stdout, re.MULTILINE))
+    print(f"exit codes {dict(codes)}; median {median(seconds):.1f} s, longest {max(seconds):.1f} s")
     print(f"median ratio of the blocked solver: {median(ratios):.3f}")
 
 
@@ -113,7 +106,10 @@ def pytest_benchmark(folder, trials):
 EXPERIMENTS = {
     "identical": gates,
     "slower-10": lambda folder, trials: gates(folder, trials, extra=2),
-    "slower-5": lambda folder, trials: gates(folder, trials, extra=1, tolerance="5%", budget="110"),
+    "slower-5": lambda folder, trials: gates(folder, trials, "--tolerance=5%", extra=1),
+    "four": lambda folder, trials: gates(folder, trials, FOUR),
+    "four-identical-2": lambda folder, trials: gates(folder, trials, FOUR, *SHARP, blocks=50),
+    "four-slower-2": lambda folder, trials: gates(folder, trials, FOUR, *SHARP, blocks=50, extra=1),
     "occasional": lambda folder, trials: gates(folder, trials, extra=100, chance=0.05),
     "reruns": reruns,
     "pytest-benchmark": pytest_benchmark,
