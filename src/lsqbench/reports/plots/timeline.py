@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.ticker import MaxNLocator
 
-from lsqbench.analysis.steps import Findings, Key, Link
+from lsqbench.analysis.steps import Findings, Key, Kind, Link
 from lsqbench.analysis.timeline import levels
 from lsqbench.records.grouping import grouped
 from lsqbench.reports.document import Picture
@@ -49,11 +49,10 @@ def _time(axes: Any, history: History, overall: Link, links: list[Link]) -> dict
     axes.fill_between(x, lows, highs, color=_TIME, alpha=0.12, linewidth=0)
     axes.plot(x, ratios, color=_TIME, marker="o", markersize=3, linewidth=1.2)
     room = (1 + overall.tolerance) ** 0.8
-    low, high = min(ratios) / room, max(ratios) * room**2
+    low, high = min(ratios) / room, max(ratios) * room * (max(ratios) / min(ratios)) ** 0.4  # the labels go at the top
     axes.set(yscale="log", ylim=(low, high))
-    step = (high / low) ** (1 / 5)
-    ticks = [float(f"{step**power:.2g}") if step > 1.09 else round(step**power, 2) for power in range(-5, 6)]
-    log_axis(axes.yaxis, "time / first", lambda value: f"{value:g}", [each for each in ticks if low < each < high])
+    ticks = [each for each in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high) if low < each < high]
+    log_axis(axes.yaxis, "time / first", lambda value: f"{value:g}", ticks if high < 4 * low else ())
     return {"time, with its interval": {"color": _TIME, "marker": "o", "markersize": 3}}
 
 
@@ -65,7 +64,7 @@ def _digits(axes: Any, history: History, links: list[Link]) -> dict[str, Any]:
         return {}
     right, look = axes.twinx(), {"color": _DIGITS, "linestyle": "--", "linewidth": 1.2}
     right.plot(*zip(*found, strict=True), **look)
-    right.set(ylim=(0, 19), yticks=[0, 5, 10, 15])
+    right.set(ylim=(0, 21), yticks=[0, 5, 10, 15])
     right.set_ylabel("digits", color=_DIGITS)
     right.grid(False)
     return {"digits": look}
@@ -80,9 +79,14 @@ def _steps(axes: Any, history: History, steps: list[Link]) -> dict[str, Any]:
         axes.axvline(end, **look)
         axes.axvspan(start + 1, end, color=look["color"], alpha=0.1, linewidth=0)
         is_late = end > 0.8 * len(places)
-        label = f"{step.after[:7]}{f' ×{step.timing.ratio:.2f}' if step.timing else ''}"
+        what = (
+            f"×{step.timing.ratio:.2f}" if each.kind is Kind.TIME and step.timing else each.kind
+            for each in step.changes
+        )
+        label = f"{step.after[:7]} {', '.join(what)}"
         axes.annotate(
-            label, (end, 1), (-3 if is_late else 3, -2 - 11 * (number % 2)), xycoords=("data", "axes fraction"),
+            label, (end, 1), (-3 if is_late else 3, -2 - 11 * (number % 3)), xycoords=("data", "axes fraction"),
             textcoords="offset points", ha="right" if is_late else "left", va="top", fontsize=8, color=look["color"],
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5}, zorder=5,
         )  # fmt: skip
     return legend
