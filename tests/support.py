@@ -1,8 +1,10 @@
 """Simulated runs, and small things that several tests need."""
 
+import subprocess
 import time
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 from lsqbench.api import Job
 from lsqbench.records.case import Case
@@ -22,6 +24,8 @@ TINY_OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in TINY.item
 # What conftest.py does for the test's own process, for one that it starts.
 AS_IF_QUIET = "from lsqbench.bench.engine import disturbance as d; d.condition_of = lambda *_: d.Condition.CLEAN\n"
 GOOD_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X, y)[0]\n"
+SLOW_SOLVER = GOOD_SOLVER.replace("    return", "    __import__('time').sleep(0.01)\n    return")
+SINGLE_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X.astype('f4'), y.astype('f4'))[0]\n"
 
 
 def timed(solver, rounds, case=CASE, **fields):
@@ -60,3 +64,22 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.run(
+        ["git", "-c", "protocol.file.allow=always", *identity, *arguments], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def commit(subject="a version"):
+    git("init", "-q")
+    git("add", ".")
+    git("commit", "-qm", subject, "--allow-empty")
+    return git("rev-parse", "HEAD").strip()
+
+
+def verdicts():
+    tests = ElementTree.parse("out/junit.xml").iter("testcase")
+    return {test.get("classname"): " ".join(each.get("message") for each in test) for test in tests}

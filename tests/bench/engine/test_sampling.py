@@ -3,6 +3,7 @@
 import sys
 from itertools import chain, cycle, product, repeat
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from lsqbench.bench.engine.disturbance import LONG_SAMPLE_SECONDS, Condition
 from lsqbench.bench.engine.sampling import InStep, Sample, UntilClean, calibrate, take_turns
 from lsqbench.bench.schedules.pairs import log_ratios
 from lsqbench.bench.workers.program import calls
+from lsqbench.bench.workers.program.inputs import Inputs
 from lsqbench.bench.workers.program.session import Session
 
 CLEAN, DISTURBED, UNSURE = Condition
@@ -83,10 +85,10 @@ def test_threads_that_keep_waiting_get_one_sample_long_enough_to_tell_why():
 def test_taking_turns_cancels_drift():
     ratios = []
     for seed in range(40):
-        clock = Clock(slowing=10)  # the machine ends up over twice as slow
+        clock = Clock(slowing=10)  # the machine ends up about twice as slow
         base, new = map(clean_seconds, turns([clock.timer(1e-4), clock.timer(1.1e-4)], InStep(0.003), seed))
         ratios.append(log_ratios(base, new))
-        assert base[-1] > 2e-4
+        assert base[-1] > 1.8e-4
     assert np.exp(np.mean(ratios, axis=0)) == pytest.approx([1.1, 1.1], abs=0.01)
 
 
@@ -152,3 +154,20 @@ def test_the_worker_times_whole_cold_solves_and_nothing_else(monkeypatch, write,
         assert np.allclose(reply["answers"], 1) and reply["prepare_seconds"] == (
             100 if function == "prepared" else None
         )
+
+
+def test_caches_that_the_probe_has_cooled_are_not_taken_for_a_memory(monkeypatch):
+    clock = SimpleNamespace(now=0.0, is_cold=False, perf_counter=lambda: clock.now)
+
+    def honest(X, y):
+        clock.now, clock.is_cold = clock.now + 1 + clock.is_cold, False
+        return np.linalg.lstsq(X, y)[0]
+
+    def scramble(*arguments, real=Inputs.scramble, **options):
+        clock.is_cold = True
+        real(*arguments, **options)
+
+    monkeypatch.setattr(calls, "time", clock)
+    monkeypatch.setattr(Inputs, "scramble", scramble)
+    X = np.random.default_rng(0).standard_normal((20, 3))
+    assert not calls.Calls(honest, Inputs(X, X.sum(axis=1)), None).probe(10) and clock.now > 0

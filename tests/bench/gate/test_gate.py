@@ -4,38 +4,17 @@ import os
 import platform
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from support import GOOD_SOLVER
+from support import GOOD_SOLVER, SINGLE_SOLVER, SLOW_SOLVER, commit, git, verdicts
 
 import lsqbench
 
 CASE = ["--samples=60", "--features=3", "--repeats=4", "--out=out", "--tolerance=200%", "--budget=120"]
-SLOW_SOLVER = GOOD_SOLVER.replace("    return", "    __import__('time').sleep(0.01)\n    return")
-SINGLE_SOLVER = "import numpy as np\ndef solve(X, y):\n    return np.linalg.lstsq(X.astype('f4'), y.astype('f4'))[0]\n"
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    return subprocess.run(
-        ["git", "-c", "protocol.file.allow=always", *identity, *arguments], check=True, capture_output=True, text=True
-    ).stdout
-
-
-def commit():
-    git("init", "-q")
-    git("add", ".")
-    git("commit", "-qm", "a version", "--allow-empty")
-
-
-def verdicts():
-    tests = ElementTree.parse("out/junit.xml").iter("testcase")
-    return {test.get("classname"): " ".join(each.get("message") for each in test) for test in tests}
 
 
 def test_identical_code_passes_and_the_checkout_is_untouched(cli, write, monkeypatch):
@@ -225,3 +204,53 @@ def test_sample_seconds_and_patience_are_heeded(cli, write):
     cli("gate", "--base=.", "--solvers=mine.py:solve", *CASE, "--sample-seconds=0.2", "--patience=0", "--repeats=9")
     turns = lsqbench.load("out/new").measurements
     assert list(turns["round"]) == [0, 1, 2] and turns["loops"].max() > 1
+
+
+def test_both_sides_may_be_refs_and_a_slowdown_names_its_line(cli, write, monkeypatch):
+    write("mine.py", GOOD_SOLVER)
+    commit()
+    write("mine.py", SLOW_SOLVER)
+    commit()
+    write("mine.py", "this is not python")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "step.md")
+    done = cli("gate", "--base=HEAD~1", "--new=HEAD", "--solvers=mine.py:solve", *CASE)
+    assert done.code == 1 and "New: HEAD (" in done.out
+    if re.search("py-spy says: .*(permission|root)", done.out, re.IGNORECASE):
+        pytest.skip("this system lets no process read another")
+    assert re.search(r"─\nmine.py:3 .*sleep", done.out) and "mine.py: solve" in done.out
+    assert "| mine.py:3 |" in Path("step.md").read_text() and Path("out/profile.png").exists()
+
+
+def test_the_verdict_stands_without_a_profiler(cli, write, monkeypatch):
+    write("old/mine.py", GOOD_SOLVER)
+    write("mine.py", SLOW_SOLVER)
+    monkeypatch.setattr("lsqbench.bench.gate.profiling.shutil.which", lambda *_, **__: sys.executable)
+    done = cli("gate", "--base=old", "--solvers=mine.py:solve", *CASE)
+    assert done.code == 1 and "could not be profiled" in done.out
+
+
+def test_each_side_is_built_in_a_copy_and_no_old_build_is_timed(cli, write):
+    write(".gitignore", "made.py\n")
+    write(
+        "make.py", "import pathlib\nif not pathlib.Path('made.py').exists(): __import__('shutil').copy('in', 'made.py')"
+    )
+    write("in", GOOD_SOLVER)
+    commit()
+    write("in", SINGLE_SOLVER)
+    stale = write("made.py", GOOD_SOLVER)
+    gate = ["gate", "--base=HEAD", "--solvers=made:solve", *CASE]
+    failed = cli(*gate, "--build=python -c \"print('no compiler'); exit(4)\"")
+    assert failed.code == 2 and "| no compiler\n" in failed.err and "code 4 in HEAD" in failed.err
+    assert cli(*gate, "--build=python make.py").code == 1
+    assert "accuracy fell" in verdicts()["made:solve"] and stale.read_text() == GOOD_SOLVER
+
+
+def test_two_refs_that_import_from_the_checkout_never_pass(cli, write, monkeypatch):
+    write("python/pack.py", GOOD_SOLVER)
+    write("mine.py", "from pack import solve\n")
+    commit()
+    write("python/pack.py", SLOW_SOLVER)
+    commit()
+    monkeypatch.setenv("PYTHONPATH", str(Path("python").resolve()))
+    assert cli("gate", "--base=HEAD~1", "--new=HEAD", "--solvers=mine.py:solve", *CASE).code == 3
+    assert "python/pack.py from your checkout" in verdicts()["mine.py:solve"]

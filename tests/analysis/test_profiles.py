@@ -1,0 +1,38 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from lsqbench.analysis.profiles import as_in_new, growths
+from lsqbench.analysis.verdicts import Timing, Verdict
+from lsqbench.records.profile import Place
+
+BASE = ["gram = X.T @ X", "b = y @ X", "return lstsq(gram, b, driver='gelsy')"]
+
+
+def sampled(lines, seconds, random, function="solve"):
+    counts = random.multinomial(1200, np.array(seconds) / sum(seconds))
+    return Counter(
+        {Place("s.py", function, i, text): n for i, (text, n) in enumerate(zip(lines, counts, strict=True), 1)}
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "seconds", "function", "guilty"),
+    [
+        (["X = X.copy()", *BASE], [1, 6, 1, 3], "solve", 1),
+        (["X = X.copy()", *BASE], [1, 6, 1, 3], "renamed", 1),
+        (["X = X.copy()", "normal = X.T @ X", *BASE[1:]], [1, 6, 1, 3], "solve", 1),
+        (["X = X.copy()", BASE[1], BASE[0], BASE[2]], [1, 1, 6, 3], "solve", 1),
+        ([*BASE[:2], BASE[2].replace("gelsy", "gelss")], [6, 1, 5], "solve", 3),
+    ],
+)
+def test_only_the_guilty_line_grows_however_the_others_moved(lines, seconds, function, guilty):
+    random, ratio, blamed = np.random.default_rng(0), sum(seconds) / 10, Counter()
+    for _ in range(200):
+        base, new = sampled(BASE, [6, 1, 3], random), sampled(lines, seconds, random, function)
+        moved = as_in_new(base, new, {"s.py": BASE}, {"s.py": lines})
+        found = growths(moved, new, 10, Timing(Verdict.REGRESSED, ratio, ratio - 0.02, ratio + 0.02))
+        blamed.update(each.place.line for each in found if each.is_clear)
+        assert found[0].after - found[0].before == pytest.approx(sum(seconds) - 10, rel=0.5)
+    assert blamed.pop(guilty) == 200 and blamed.total() <= 3
