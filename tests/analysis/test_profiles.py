@@ -36,3 +36,13 @@ def test_only_the_guilty_line_grows_however_the_others_moved(lines, seconds, fun
         blamed.update(each.place.line for each in found if each.is_clear)
         assert found[0].after - found[0].before == pytest.approx(sum(seconds) - 10, rel=0.5)
     assert blamed.pop(guilty) == 200 and blamed.total() <= 3
+
+
+@pytest.mark.parametrize("rewritten", ["return sum(range(count))", "return numpy.arange(k).sum()"])
+def test_a_function_that_was_moved_and_rewritten_is_not_blamed(rewritten):
+    before, after = ["return sum(range(n))", "a", "b", "c"], ["a", "b", "c", "copy()", rewritten]
+    base = Counter({Place("s.py", "heavy", 1, before[0]): 1000})
+    new = Counter({Place("s.py", "solve", 4, "copy()"): 400, Place("s.py", "heavy", 5, rewritten): 600})
+    moved = as_in_new(base, new, {"s.py": before}, {"s.py": after})
+    found = growths(moved, new, 1, Timing(Verdict.REGRESSED, 1.67, 1.6, 1.7))
+    assert [each.place.text for each in found if each.is_clear] == ["copy()"]

@@ -21,13 +21,18 @@ _LEAST_SHARE = 0.01
 
 def growths(base: Counter[Place], new: Counter[Place], seconds: float, timing: Timing) -> tuple[Growth, ...]:
     """`seconds` is the base's time for a call."""
-    found, totals = [], (base.total(), new.total())
+    found, totals, functions = [], (base.total(), new.total()), (by_function(base), by_function(new))
     for place in base | new:
         before, after = base[place] / totals[0], new[place] / totals[1]
         error = hypot(_error(base[place], totals[0]), timing.ratio * _error(new[place], totals[1]))
         margin = hypot(_STANDARD_ERRORS * error, after * (timing.ratio - timing.low))
         if max(before, after) >= _LEAST_SHARE:
-            is_clear = after * timing.ratio - before > margin
+            whole = [
+                own[Place(place.file, place.function)] / total for own, total in zip(functions, totals, strict=True)
+            ]
+            grown, function_grown = after * timing.ratio - before, whole[1] * timing.ratio - whole[0]
+            # A line that only took over the work of others in its function is not to blame.
+            is_clear = grown > margin and function_grown > grown / 4
             found.append(Growth(place, before * seconds, after * timing.ratio * seconds, is_clear))
     return tuple(sorted(found, key=lambda each: (not each.is_clear, each.before - each.after))[:_MOST_PLACES])
 
@@ -49,15 +54,21 @@ def as_in_new(base: Counter[Place], new: Counter[Place], before: Sources, after:
     """The base's samples, each at what its line has become. A line that only moved has not grown."""
     successors = {file: _successors(before[file], after[file]) for file in before.keys() & after.keys()}
     at_line = {(place.file, place.line): place for place in new}
-    with_text = {place.text: place for place in new if place.text and place not in base}
     moved: Counter[Place] = Counter()
+    lines = {place: successors.get(place.file, {}).get(place.line or 0) for place in base}
+    found = {place: at_line.get((place.file, line)) for place, line in lines.items()}
+    others = [place for place in new if place not in found.values()]
     for place, number in base.items():
-        line = successors.get(place.file, {}).get(place.line or 0)
-        if place in new and line in (None, place.line):
-            moved[place] += number
-        else:
-            moved[at_line.get((place.file, line)) or with_text.get(place.text) or replace(place, line=line)] += number
+        moved[found[place] or _most_alike(place, others, lines[place]) or replace(place, line=lines[place])] += number
     return moved
+
+
+def _most_alike(place: Place, others: list[Place], successor: int | None) -> Place | None:
+    """For a line that has moved far: the same text anywhere, or else one like it in the same function."""
+    same = (each for each in others if each == place or (place.text and each.text == place.text and not successor))
+    texts = {each.text: each for each in others if each.function == place.function and not successor}
+    alike = (texts[text] for text in get_close_matches(place.text, texts, n=1))
+    return next(same, None) or next(alike, None)
 
 
 def _successors(before: Sequence[str], after: Sequence[str]) -> dict[int, int]:
