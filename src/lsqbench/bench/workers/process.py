@@ -65,6 +65,7 @@ class Worker:
         arguments = {
             "libraries": str(_LIBRARIES),
             "roots": list(map(str, (environment.folder, *environment.roots))),
+            "writable": str(workspace.scratch) if environment.folder.is_relative_to(workspace.scratch) else "",
             "pytest_arguments": _pytest_arguments(environment.suite, workspace.new_path()),
         }
         with self._log.open("ab") as log:
@@ -164,7 +165,8 @@ class Worker:
 
 def _pytest_arguments(suite: tuple[str, ...], scratch: Path) -> list[str]:
     """Whatever the project's settings say, benchmarks run and nothing is written in its tree."""
-    places = [f"--basetemp={scratch}", f"--benchmark-storage={scratch}.saved", "-o", f"cache_dir={scratch}.cache"]
+    places = [f"--basetemp={scratch}", f"--benchmark-storage={scratch}.saved"]
+    places += ["-o", f"cache_dir={scratch}.cache", "-o", f"log_file={os.devnull}"]
     return ["--benchmark-only", "--benchmark-enable", "--color=no", *places, *suite] if suite else []
 
 

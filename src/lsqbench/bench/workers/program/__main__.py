@@ -34,10 +34,23 @@ def own(module: str) -> Any:
     return importlib.import_module(f"{_NAME}.{module}")
 
 
-def main(libraries: str, roots: list[str], pytest_arguments: list[str]) -> None:
+def cache_bytecode_only_in(folder: str) -> None:
+    """An exported tree starts faster with its bytecode, but may also import from the user's checkout."""
+    write = importlib.machinery.SourceFileLoader.set_data
+
+    def set_data(loader: Any, path: str, data: bytes, **options: Any) -> None:
+        if Path(path).is_relative_to(folder):
+            write(loader, path, data, **options)
+
+    importlib.machinery.SourceFileLoader.set_data = set_data  # type: ignore[assignment, method-assign]
+
+
+def main(libraries: str, roots: list[str], writable: str, pytest_arguments: list[str]) -> None:
     """`libraries` is the folder that holds threadpoolctl, and `roots` are those to import solvers from."""
     channel = own("channel").Channel()
     faulthandler.enable()
+    if writable:
+        cache_bytecode_only_in(writable)
     warnings.simplefilter("ignore")
     with suppress(OSError):  # if memory runs out, let the kernel take this process and not its parent
         Path("/proc/self/oom_score_adj").write_text("1000")

@@ -37,24 +37,32 @@ class Suite(Process):
         self._folder = Path.cwd()
         self._tests: dict[str, Any] = {}
         self._errors: dict[str, str] = {}  # by the file or folder that could not be collected; "." is all
+        self._skips: dict[str, str] = {}  # likewise
         self._conftests: list[str] = []
         self._reports: list[Any] = []
         self._session: Any = None
 
     def run_pytest(self, arguments: list[str]) -> None:
         """Returns only if pytest gave up before it had collected the tests."""
+        os.environ.pop("PYTEST_XDIST_WORKER", None)  # where the gate was itself started by a test
         with redirect_stderr(io.StringIO()) as complaint:
             pytest.main(arguments, plugins=[self])
         self._tests, self._errors = {}, self._errors or {".": _cause(complaint.getvalue())}
 
     def tests(self) -> Reply:
-        return {"tests": list(self._tests), "errors": self._errors, "conftests": self._conftests}
+        return {
+            "tests": list(self._tests),
+            "errors": self._errors,
+            "skips": [*self._skips],
+            "conftests": self._conftests,
+        }
 
     def load(self, solver: str, **_: Any) -> Reply:
         if solver not in self._tests:
             file = Path(solver.partition("::")[0])
-            for cause in (cause for place, cause in self._errors.items() if file.is_relative_to(place)):
-                raise Misbehaved(cause)
+            for kind, causes in ((Misbehaved, self._errors), (NotApplicable, self._skips)):
+                for place in filter(file.is_relative_to, causes):
+                    raise kind(causes[place])
             raise SolverNotFound("there is no such test")
         return {"versions": {}, "blas": []}
 
@@ -109,6 +117,8 @@ class Suite(Process):
         report = yield
         if report.failed:
             self._errors[self._name(collector.path)] = _cause(report.longreprtext)
+        if report.skipped:
+            self._skips[self._name(collector.path)] = report.longrepr[2]
         return report
 
     def pytest_runtest_logreport(self, report: Any) -> None:
