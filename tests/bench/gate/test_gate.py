@@ -232,11 +232,13 @@ def test_the_verdict_stands_without_a_profiler(cli, write, monkeypatch):
 def test_each_side_is_built_in_a_copy_and_no_old_build_is_timed(cli, write):
     write(".gitignore", "made.py\n")
     write(
-        "make.py", "import pathlib\nif not pathlib.Path('made.py').exists(): __import__('shutil').copy('in', 'made.py')"
+        "make.py",
+        "import pathlib\nif not pathlib.Path('made.py').exists(): __import__('shutil').copy('link/in', 'made.py')",
     )
-    write("in", GOOD_SOLVER)
+    write("real/in", GOOD_SOLVER)
+    Path("link").symlink_to("real")
     commit()
-    write("in", SINGLE_SOLVER)
+    write("real/in", SINGLE_SOLVER)
     stale = write("made.py", GOOD_SOLVER)
     gate = ["gate", "--base=HEAD", "--solvers=made:solve", *CASE]
     failed = cli(*gate, "--build=python -c \"print('no compiler'); exit(4)\"")
@@ -254,3 +256,4 @@ def test_two_refs_that_import_from_the_checkout_never_pass(cli, write, monkeypat
     monkeypatch.setenv("PYTHONPATH", str(Path("python").resolve()))
     assert cli("gate", "--base=HEAD~1", "--new=HEAD", "--solvers=mine.py:solve", *CASE).code == 3
     assert "python/pack.py from your checkout" in verdicts()["mine.py:solve"]
+    assert not Path("python/__pycache__").exists()

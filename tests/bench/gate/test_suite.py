@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from support import commit, git, verdicts
 
+import lsqbench
+
 GATE = ["gate", "--base=HEAD", "--pytest=bench", "--repeats=3", "--out=out", "--tolerance=300%", "--budget=120"]
 PACK = """
 import time
@@ -20,7 +22,10 @@ def by_test():
 
 def test_an_ordinary_suite_is_gated_as_it_is(cli, write, tmp_path):
     write("src/pack.py", PACK)
-    write("pyproject.toml", '[tool.pytest.ini_options]\naddopts = "--benchmark-skip --benchmark-autosave"\n')
+    write(
+        "pyproject.toml",
+        '[tool.pytest.ini_options]\naddopts = "--benchmark-skip --benchmark-autosave"\nlog_file = "my.log"\n',
+    )
     write(
         "bench/conftest.py",
         f"""
@@ -81,17 +86,57 @@ def test_a_changed_benchmark_is_no_change_in_speed(cli, write):
     test = "import pack\ndef test_wait(benchmark): benchmark(lambda: [pack.wait() for _ in range({})])\n"
     write("pack.py", PACK)
     write("bench/test_work.py", test.format(1))
-    write("bench/test_names.py", "from pack import wait\ndef test_old(benchmark): benchmark(wait)\n")
+    write("bench/test_names.py", test.format(1).replace("test_wait", "test_old"))
     write("bench/test_gone.py", "def test_gone(benchmark): benchmark(int)\n")
     commit()
     write("pack.py", PACK + "added = wait\n")
     write("bench/test_work.py", test.format(9) + "def test_new(benchmark): benchmark(pack.added)\n")
-    write("bench/test_names.py", "from pack import added\ndef test_old(benchmark): benchmark(added)\n")
+    write("bench/test_names.py", "from pack import added\n" + test.format(9).replace("test_wait", "test_old"))
     Path("bench/test_gone.py").unlink()
     done = cli(*GATE)
     assert done.code == 0 and "1 incomparable, 2 unchanged" in done.out and "cannot run" in by_test()["test_new"]
-    assert "not measured: bench/test_work.py." in done.out and "ran its own: bench/test_names.py." in done.out
+    assert "not measured: bench/test_names.py, bench/test_work.py." in done.out
+    assert set(lsqbench.load("out/base-tests/new").summary["solver"]) == {"bench/test_names.py::test_old"}
     assert "not run: bench/test_gone.py::test_gone." in done.out
+
+
+def test_editing_a_test_is_no_way_past_the_gate(cli, write):
+    def test(name, function="wait", before=""):
+        write(
+            f"bench/test_{name}.py",
+            f"import pack, pytest\n{before}\ndef test_{name}(benchmark): benchmark(pack.{function})\n",
+        )
+
+    write("pack.py", PACK + "old = wait\n")
+    write("optional.py", "")
+    test("raises")
+    test("skipped")
+    test("renamed", "old")
+    test("optional", before="pytest.importorskip('optional')")
+    test("never", before="@pytest.mark.skip")
+    commit()
+    write("pack.py", PACK + "new = wait\ndef broken(): raise KeyError\n")
+    Path("optional.py").unlink()
+    test("raises", "broken")
+    test("skipped", before="@pytest.mark.skip")
+    test("renamed", "new")
+    assert cli(*GATE).code == 1
+    found = by_test()
+    assert [found[f"test_{name}"].split(":")[:2] for name in ("raises", "skipped", "optional")] == [
+        ["regressed", f" now {status}"] for status in ("failed", "skipped", "skipped")
+    ]
+    assert "neither side can run" in found["test_renamed"] and found["test_never"].startswith("incomparable")
+
+
+def test_the_base_is_lent_no_code_from_beside_a_test(cli, write):
+    test = "from pack.core import wait\ndef test_wait(benchmark): benchmark(wait)\n"
+    write("pack/core.py", PACK)
+    write("pack/test_speed.py", test)
+    commit()
+    Path("pack/core.py").unlink()
+    write("pack/core/__init__.py", PACK.replace("0.001", "0.05"))
+    write("pack/test_speed.py", f"{test}# edited\n")
+    assert cli(*[each.replace("=bench", "=pack") for each in GATE]).code == 1
 
 
 def test_a_suite_that_no_longer_imports_has_regressed(cli, write):

@@ -20,10 +20,10 @@ def source_files(tree: Path, other: Path | None = None) -> Iterator[Path]:
     """Relative to the tree, and without any `other` tree that lies inside it."""
     for name, folders, files in os.walk(tree):
         folder = Path(name)
-        folders[:] = [each for each in folders if folder / each != other and _holds_source(folder / each)]
+        folders[:] = [each for each in folders if folder / each != other and holds_source(folder / each)]
         yield from (folder.relative_to(tree) / file for file in files if file != ".git" and (folder / file).is_file())
 
 
-def _holds_source(folder: Path) -> bool:
+def holds_source(folder: Path) -> bool:
     is_environment = any(os.path.exists(folder / each) for each in ("pyvenv.cfg", "conda-meta"))  # noqa: PTH110  (never raises)
     return not (is_environment or folder.name.startswith(".") or folder.name in ("__pycache__", "node_modules"))

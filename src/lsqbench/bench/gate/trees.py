@@ -10,7 +10,7 @@ from pathlib import Path
 from lsqbench.bench.environments import git
 from lsqbench.bench.environments.environment import Environment, interpreter
 from lsqbench.bench.gate.build import build
-from lsqbench.bench.gate.changes import source_files
+from lsqbench.bench.gate.changes import holds_source
 from lsqbench.bench.sweeps.sweep import Sweep
 from lsqbench.bench.workers.workspace import Workspace
 from lsqbench.records.errors import InputError
@@ -65,15 +65,21 @@ class Trees:
         # What git ignores is left behind, so that no earlier build can pass for this one.
         return self._built(self.copied(tree, git.working_files(root))) if self.build else tree
 
-    def copied(self, tree: Tree, files: Iterable[str | Path] | None = None) -> Tree:
-        """One that may be written to."""
+    def copied(self, tree: Tree, files: Iterable[str] | None = None) -> Tree:
+        """One that may be written to, with those files or else all but hidden folders and environments."""
         root, own = self.workspace.new_path(), tree.environment
-        for file in (each for each in files or source_files(tree.root) if (tree.root / each).is_file()):
+
+        def left_out(folder: str, names: list[str]) -> list[str]:
+            inner = (each for name in names if (each := Path(folder, name)).is_dir())
+            return [each.name for each in inner if each == self.workspace.scratch or not holds_source(each)]
+
+        if files is None:
+            shutil.copytree(tree.root, root, symlinks=True, ignore=left_out)
+        for file in (each for each in files or () if (tree.root / each).is_file() or (tree.root / each).is_symlink()):
             (root / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(tree.root / file, root / file)
-        root.mkdir(exist_ok=True)
+            shutil.copy2(tree.root / file, root / file, follow_symlinks=False)
         environment = self._environment(root, own.folder.relative_to(tree.root), own.python)
-        return replace(tree, root=root, environment=environment, source=tree.root)
+        return replace(tree, root=root, environment=environment, source=tree.source or tree.root)
 
     def _built(self, tree: Tree) -> Tree:
         if self.build:

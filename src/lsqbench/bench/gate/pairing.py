@@ -1,0 +1,69 @@
+"""Two trees, checked and ready to be measured side by side."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lsqbench.analysis.steps import Key
+from lsqbench.analysis.verdicts import Comparison
+from lsqbench.bench.engine.engine import Engine
+from lsqbench.bench.engine.preflight import require_solvers
+from lsqbench.bench.environments.environment import Contender
+from lsqbench.bench.gate.imports import Imports
+from lsqbench.bench.gate.trees import Tree
+from lsqbench.bench.schedules.pairs import Pairs
+from lsqbench.bench.schedules.progress import Progress
+from lsqbench.bench.sweeps.description import describe
+from lsqbench.results.store import open_store
+
+
+@dataclass
+class Pairing:
+    engine: Engine
+    trees: tuple[Tree, Tree]  # the base, and the new
+    imports: Imports
+    libraries: list[str]  # of each side
+    pairs_run: int = 0
+
+    @classmethod
+    def checked(cls, engine: Engine, trees: tuple[Tree, Tree]) -> "Pairing":
+        """Refuses what cannot be gated, before anything is saved."""
+        plan, imports, environments = engine.plan, Imports(*trees), [tree.environment for tree in trees]
+        contenders = [Contender(solver, each) for solver in plan.sweep.solvers for each in environments]
+        with engine.round(0, plan.cases[0].threads, contenders, keep=True) as round_:
+            if not plan.sweep.pytest:
+                require_solvers(plan.sweep.solvers, environments, round_.workers)
+            imports.record(contenders, round_.workers)
+            for solver in plan.sweep.solvers:
+                round_.bar(imports.absentees(solver))
+            return cls(engine, trees, imports, [engine.libraries.summary(e, round_.workers) for e in environments])
+
+    def pairs(self, budget: float, progress: Progress) -> Pairs:
+        environments = self.trees[0].environment, self.trees[1].environment
+        return Pairs(self.engine, environments, budget, progress, after_first_pair=self.imports.record)
+
+    def compare(self, budget: float, folder: Path, progress: Progress, keys: Sequence[Key] = ()) -> list[Comparison]:
+        """Each side is saved as a run of its own, in base/ and new/, with the pair as the round."""
+        plan, pairs = self.engine.plan, self.pairs(budget, progress)
+        with ExitStack() as stack:
+            for tree, own in zip(self.trees, self.libraries, strict=True):
+                description = replace(describe(plan), git_commit=tree.commit, sources={})
+                if tree.environment.python != self.trees[1].environment.python:
+                    description.environment = {"libraries": own}
+                pairs.sinks += (stack.enter_context(open_store(folder / tree.name, description)).add,)
+            comparisons = pairs.run([(plan.solver(name), case) for name, case in keys])
+        self.pairs_run += pairs.pairs
+        return comparisons
+
+    def vetted(self, comparison: Comparison) -> Comparison:
+        return self.imports.judged(self.engine.plan.solver(comparison.solver), comparison)
+
+    def remarks(self) -> list[str]:
+        sweep, sides = self.engine.plan.sweep, zip(self.trees, self.libraries, strict=True)
+        remarks = [f"{tree.name.capitalize()}: {tree.origin}, {own}." for tree, own in sides]
+        if installed := [each.name for each in sweep.solvers if self.imports.is_installed_code(each)]:
+            remarks.append(
+                f"Both sides ran the same installed code for: {'all' if sweep.pytest else ', '.join(installed)}."
+            )
+        return remarks
