@@ -87,7 +87,7 @@ def _described(kind: Kind, base: Evidence, new: Evidence) -> str:
         return f"from {units.digits(min(base.digits))} to {units.digits(min(new.digits))} digits"
     if kind is Kind.MEMORY:
         return f"memory from {units.size(max(base.peaks))} to {units.size(max(new.peaks))}"
-    return f"from {base.status} to {new.status}" + f" ({new.note})" * bool(new.note)
+    return f"from {base.status} to {new.status}" + f" ({new.note})" * (not new.is_ever_right)
 
 
 def creep(overall: Link, steps: list[Link]) -> Timing | None:

@@ -44,21 +44,21 @@ class HistoryReport:
         ]
 
     def _headline(self) -> str:
-        by_commit = grouped(self.findings.steps, lambda step: step.after)
-        worse = sum(any(change.is_worse for step in own for change in step.changes) for own in by_commit.values())
-        commits = count(len(self.history.commits) - 1, "commit")
+        steps, overall = grouped(self.findings.steps, _span).values(), self.findings.overall
+        worse = sum(any(change.is_worse for step in own for change in step.changes) for own in steps)
+        commits, cases = count(len(self.history.commits) - 1, "commit"), count(len(overall), "case")
+        partial = sum(bool(self._part(each)) for each in overall)
+        found = " found" * bool(partial or not self.is_complete)
         text = (
-            f"{count(len(by_commit), 'step')} in {commits}: {worse} for the worse."
-            if by_commit
-            else f"No step in {commits}."
+            f"{count(len(steps), 'step')} in {commits}: {worse} for the worse."
+            if steps
+            else f"No step{found} in {commits}."
         )
-        if creeping := sum(bool(self._creep(each)) for each in self.findings.overall):
-            text += f" Creep in {creeping} of {count(len(self.findings.overall), 'case')}."
-        return (
-            text
-            if self.is_complete
-            else f"Incomplete: some changes may be unseen. {text.replace('No step', 'No step found')}"
-        )
+        if creeping := sum(bool(self._creep(each)) for each in overall):
+            text += f" Creep in {creeping} of {cases}."
+        if partial:
+            text += f" For {partial} of {cases}, the first or last commits cannot be loaded, and were not measured."
+        return text if self.is_complete else f"Incomplete: some changes may be unseen. {text}"
 
     def _steps(self) -> list[Block]:
         places, rows = self.history.places, []

@@ -34,6 +34,7 @@ class History:
     history_version: int = _VERSION
     commits: list[Commit] = field(default_factory=list)  # the oldest first
     surveyed: list[str] = field(default_factory=list)
+    tests: str = ""  # a digest of the pytest suite
     machines: list[str] = field(default_factory=list)
     causes: dict[str, dict[str, str]] = field(default_factory=dict)  # by commit and solver: why it does not load
     links: list[Link] = field(default_factory=list)
@@ -48,6 +49,11 @@ class History:
         """A change that lasts for so many commits cannot lie between two of the survey's."""
         places = self.places
         return max(places[after] - places[before] for before, after in pairwise(self.surveyed))
+
+    def use_tests(self, digest: str) -> None:
+        """Ratios from other tests cannot be multiplied with these, so the whole range is measured again."""
+        if digest != self.tests:
+            self.tests, self.causes, self.links, self.profiles = digest, {}, [], {}
 
     def save(self, folder: Path) -> None:
         replace_file(folder / HISTORY, json.dumps(msgspec.to_builtins(self), indent=1).encode() + b"\n")

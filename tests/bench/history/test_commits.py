@@ -8,6 +8,7 @@ import pytest
 from support import GOOD_SOLVER, SINGLE_SOLVER, SLOW_SOLVER, commit, git
 
 from lsqbench.bench.history.ranges import commits_in
+from lsqbench.results.history import History
 
 EFFORT = ["--repeats=3", "--out=out", "--tolerance=400%", "--budget=120"]
 CASE = ["--solvers=mine.py:solve", "--samples=60", "--features=3", *EFFORT]
@@ -55,13 +56,22 @@ def test_steps_are_traced_and_a_saved_history_grows(cli, write):
     assert "rewritten?" in cli("history", "HEAD", *CASE).err
 
 
-def test_every_commit_runs_the_newest_tests(cli, write):
-    write("pack.py", "import time\ndef wait(): time.sleep(0.001)\n")
-    commit()
-    write("pack.py", "import time\ndef wait(): raise KeyError\n")
-    write("bench/test_pack.py", "import pack\ndef test_wait(benchmark): benchmark(pack.wait)\n")
-    failing = commit()
-    assert cli("history", "HEAD", "--pytest=bench", *EFFORT).code == 0
+def test_every_commit_runs_the_newest_tests_and_only_its_own_failures_count(cli, write):
+    def version(function, body, size):
+        write("pack.py", f"import time\ndef {function}(size): {body}\n")
+        write("bench/sizes.py", f"SIZE = {size}\n")
+        write(
+            "bench/test_pack.py",
+            f"import pack, sizes\ndef test_it(benchmark): benchmark(pack.{function}, sizes.SIZE)\n",
+        )
+        return commit()
+
+    renamed = version("old", "time.sleep(size)", 0.001)
+    version("wait", "time.sleep(size)", 0.0001)
+    version("wait", "time.sleep(size)", 0.002)
+    failing = version("wait", "raise KeyError", 0.002)
+    done = cli("history", "HEAD", "--pytest=bench", *EFFORT)
+    assert done.code == 0 and f"Passed over {renamed[:10]}" in done.out and "were not measured" in done.out
     assert [(step["commit"], step["kind"], step["ratio"]) for step in steps()] == [(failing, "status", "")]
 
 
@@ -90,3 +100,11 @@ def test_a_merged_branch_is_one_commit():
     git("commit", "-q", "--allow-empty", "--allow-empty-message", "-m", "")
     git("merge", "-q", "--no-ff", "side", "-m", "commit é\n\nbody")
     assert [each.subject for each in commits_in(f"{root}..", Path.cwd())] == ["root", "", "commit é"]
+
+
+def test_comparisons_made_with_other_tests_are_not_kept():
+    history = History({}, tests="old", links=["a link"])
+    history.use_tests("old")
+    assert history.links
+    history.use_tests("new")
+    assert not history.links

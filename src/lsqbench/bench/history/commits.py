@@ -7,18 +7,21 @@ from pathlib import Path
 from lsqbench.analysis.steps import Key, Link, link_of
 from lsqbench.analysis.verdicts import Comparison
 from lsqbench.bench.engine.engine import Engine
+from lsqbench.bench.engine.sampling import UntilClean
+from lsqbench.bench.engine.turn import Task
 from lsqbench.bench.environments.environment import Contender
+from lsqbench.bench.gate.collection import Collection, as_solvers
 from lsqbench.bench.gate.imports import Imports
 from lsqbench.bench.gate.profiling import profile
-from lsqbench.bench.gate.suite import Collection, as_solvers
 from lsqbench.bench.gate.trees import Tree, Trees
 from lsqbench.bench.schedules.history import Span
 from lsqbench.bench.schedules.pairs import Pairs
 from lsqbench.bench.workers.process import Fault
 from lsqbench.records.errors import BuildError
-from lsqbench.records.measurement import NOT_LOADED
+from lsqbench.records.measurement import NOT_LOADED, Measurement, Status
 from lsqbench.records.privacy import without_paths
 from lsqbench.results.history import History
+from lsqbench.solvers.solver import Solver
 
 _FIRST_LOOKS = {False: 4, True: 8}  # pairs, in a search and in a thorough comparison
 
@@ -39,8 +42,9 @@ class MeasuredCommits:
         self.suite = Collection.of(self._tree(len(self.history.commits) - 1), self.engine)
         if self.suite.errors or not self.suite.tests:
             raise self.suite.no_tests()
-        self._exported = {place: self.suite.marked(tree) for place, tree in self._exported.items()}
+        self._exported = {place: self.suite.lend(tree) for place, tree in self._exported.items()}
         self.engine.plan = self.engine.plan.with_solvers(as_solvers(self.suite.tests))
+        self.history.use_tests(self.suite.digest)
 
     def loads(self, place: int, solver: str) -> bool:
         causes, commit = self.history.causes, self.history.commits[place].id
@@ -82,23 +86,40 @@ class MeasuredCommits:
         """For each solver, the cause of its failure or nothing."""
         solvers = self.engine.plan.sweep.solvers
         try:
-            environment = self._tree(place).environment
+            tree = self._tree(place)
         except BuildError as error:
             cause = " / ".join(["the build failed", *error.build_output[-3:]])
             return {solver.name: without_paths(cause, self.trees.here) for solver in solvers}
-        causes = {}
-        with self.engine.round(0, 1, [Contender(solver, environment) for solver in solvers]) as round_:
+        causes = dict.fromkeys((solver.name for solver in solvers), "")
+        with self.engine.round(0, 1, [Contender(solver, tree.environment) for solver in solvers]) as round_:
             for solver in solvers:
                 try:
-                    round_.workers.load(Contender(solver, environment))
-                    causes[solver.name] = ""
+                    round_.workers.load(Contender(solver, tree.environment))
                 except Fault as fault:
-                    causes[solver.name] = environment.shareable(fault.note.removeprefix(NOT_LOADED))
-        return causes
+                    causes[solver.name] = tree.environment.shareable(fault.note.removeprefix(NOT_LOADED))
+        return causes | (self._misfits(place, [each for each in solvers if not causes[each.name]]) if tree.lent else {})
+
+    def _misfits(self, place: int, tests: list[Solver]) -> dict[str, str]:
+        """Those that fail only because they were written for a later commit: its own version passes, or is absent."""
+        failed = self._failures(self._tree(place), tests)
+        own = self._failures(self._export(place), [each for each in tests if each.name in failed]) if failed else {}
+        return {
+            name: f"it cannot run the newest version of the test ({failure.note})"
+            for name, failure in failed.items()
+            if name not in own or own[name].status is Status.SKIPPED or own[name].note.startswith(NOT_LOADED)
+        }
+
+    def _failures(self, tree: Tree, tests: list[Solver]) -> dict[str, Measurement]:
+        contenders, case = [Contender(test, tree.environment) for test in tests], self.engine.plan.cases[0]
+        with self.engine.round(0, case.threads, contenders) as round_:
+            last = [round_.measure(case, {each: Task(UntilClean(0, 0))})[each].measurements[-1] for each in contenders]
+        return {each.solver: each for each in last if each.status is not Status.OK}
 
     def _tree(self, place: int) -> Tree:
         if place not in self._exported:
-            commit = self.history.commits[place]
-            tree = self.trees.of_commit(commit.short, commit.short, commit.id, self.top)
-            self._exported[place] = self.suite.lend(tree, self.suite.files) if self.suite else tree
+            self._exported[place] = self.suite.lend(self._export(place)) if self.suite else self._export(place)
         return self._exported[place]
+
+    def _export(self, place: int) -> Tree:
+        commit = self.history.commits[place]
+        return self.trees.of_commit(commit.short, commit.short, commit.id, self.top)

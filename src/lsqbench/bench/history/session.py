@@ -44,11 +44,11 @@ class Request:
     def measure(self, folder: Path, say: Callable[[str], None], progress: Progress) -> tuple[History, Findings]:
         with open_history(folder, self._settings()) as history, Workspace() as workspace:
             points, sweep = self._extend(history), self.plan.sweep
-            say(_plan_in_words(history))
             trees = Trees(workspace, sweep, Path.cwd().resolve(), self.build)
             commits = MeasuredCommits(history, folder, Engine(self.plan, workspace), trees, self.top, self.budget)
             if sweep.pytest:
                 commits.use_newest_tests()
+            say(_plan_in_words(history))
             solvers = commits.engine.plan.sweep.solvers
             keys = [(solver.name, case) for case in self.plan.cases for solver in solvers]
             findings = Search(commits, points, progress).run(keys)
