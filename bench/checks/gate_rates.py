@@ -106,7 +106,6 @@ def pytest_benchmark(folder, trials):
 EXPERIMENTS = {
     "identical": gates,
     "slower-10": lambda folder, trials: gates(folder, trials, extra=2),
-    "slower-5": lambda folder, trials: gates(folder, trials, "--tolerance=5%", extra=1),
     "four": lambda folder, trials: gates(folder, trials, FOUR),
     "four-identical-2": lambda folder, trials: gates(folder, trials, FOUR, *SHARP, blocks=50),
     "four-slower-2": lambda folder, trials: gates(folder, trials, FOUR, *SHARP, blocks=50, extra=1),
