@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 import lsqbench
 from lsqbench.problems.reference import reference_for
 from lsqbench.solvers.auto import answer_for, orthogonal, tall, wanted_error, wide
-from lsqbench.tables.nist import read_nist
+from lsqbench.tables.files.nist import read_nist
 
 # Digits that the exact solution of the float64 design matrix has against NIST's certified values.
 CEILINGS = {

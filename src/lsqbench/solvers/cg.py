@@ -1,6 +1,6 @@
 import numpy as np
 
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.arrays import Design, Vector, is_sparse
 from lsqbench.solvers.contract import SolveError, each_target, notes
 from lsqbench.solvers.facts import Cost, Facts, Parameter
 
@@ -13,25 +13,26 @@ FACTS = Facts(
         "iterations": Parameter("return what it has after so many"),
         "tolerance": Parameter.real("of the scaled gradient, relative to y; default 4·eps"),
     },
+    takes_sparse=True,
 )
 
 _MAX_ITERATIONS = 1000
 
 
-def solve(X: Matrix, y: Vector, *, iterations: int | None = None, tolerance: float = 0.0) -> Vector:
+def solve(X: Design, y: Vector, *, iterations: int | None = None, tolerance: float = 0.0) -> Vector:
     """Conjugate gradients on the least-squares problem (CGLS), columns scaled.
 
     It never forms XᵀX, so it wins with many well-conditioned features. The
     number of iterations grows with the condition number.
     """
-    norms = np.sqrt(np.einsum("ij,ij->j", X, X))
+    norms = np.sqrt(X.power(2).sum(axis=0) if is_sparse(X) else np.einsum("ij,ij->j", X, X))
     if not np.isfinite(norms).all():
         raise SolveError("the column norms overflow; rescale the columns or use auto")
     scale = 1 / np.where(norms > 0, norms, 1)
     return each_target(lambda target: _iterate(X, target, scale, iterations, tolerance), y)
 
 
-def _iterate(X: Matrix, y: Vector, scale: Vector, iterations: int | None, tolerance: float) -> Vector:
+def _iterate(X: Design, y: Vector, scale: Vector, iterations: int | None, tolerance: float) -> Vector:
     """Björck, Numerical Methods for Least Squares Problems, algorithm 7.4.1."""
     size = np.abs(y).max() or 1
     residual = y / size

@@ -1,12 +1,14 @@
 """What a solver receives, returns and raises."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.errors import InputError
 
 Function = Callable[..., Any]  # from X and y, and any parameters, to the coefficients
 
@@ -24,6 +26,16 @@ class NotApplicable(SolveError):
 
 class AccuracyWarning(RuntimeWarning):
     """The answer is the best found, but it could not be confirmed to high precision."""
+
+
+@contextmanager
+def naming_problem(index: int) -> Iterator[None]:
+    """For one problem of a stack."""
+    try:
+        yield
+    except (InputError, np.linalg.LinAlgError) as error:
+        error.args = (f"in problem {index} of the stack: {error}",)
+        raise
 
 
 def require_tall(X: Matrix) -> None:

@@ -43,6 +43,7 @@ class Facts:
     cost: Cost = field(default_factory=Cost)
     theory: tuple[int, ...] = ()  # the exponents of samples and features in time, then in memory, where X is tall
     parameters: dict[str, Parameter] | None = field(default_factory=dict)  # None where only its function can tell
+    takes_sparse: bool = False  # otherwise it is given a dense copy, inside its timer
     in_default_sweep: bool = True
     requires: str = ""  # a module that only the `extra` installs
     extra: str = ""
@@ -61,4 +62,6 @@ class Facts:
 
 
 # A solver of the user's is given the benefit of the doubt on memory, and on nothing else.
-UNKNOWN = Facts("", "", Cost(copies=0, squares=0), parameters=None, shares_process=False, is_trusted=False)
+UNKNOWN = Facts(
+    "", "", Cost(copies=0, squares=0), parameters=None, takes_sparse=True, shares_process=False, is_trusted=False
+)

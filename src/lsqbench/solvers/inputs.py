@@ -5,26 +5,48 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.arrays import Design, Matrix, Vector, dense, is_sparse
 from lsqbench.records.errors import InputError
 
 _FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 
 
-def as_arrays(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
+def as_arrays(X: ArrayLike, y: ArrayLike) -> tuple[Design, Vector]:
     """X and y of matching shape and one dtype: float32 if both are, else float64. They may not be finite."""
     if type(X) is type(y) is np.ndarray and _are_ready(X, y):
         return X, y
-    design, target = numbers("X", X), numbers("y", y)
-    if design.ndim != 2:
-        raise InputError(f"X must have 2 dimensions, not {design.ndim}; for one column use X[:, None].")
-    if target.ndim not in (1, 2):
+    design, target = by_rows("X", X) if is_sparse(X) else numbers("X", X), numbers("y", y)
+    if design.ndim == 3:
+        if target.shape != design.shape[:2]:
+            raise InputError(
+                f"X is a stack of shape {design.shape}, so y must be {design.shape[:2]}, not {target.shape}."
+            )
+    elif design.ndim != 2:
+        raise InputError(
+            f"X must have 2 dimensions, or 3 for a stack, not {design.ndim}; for one column use X[:, None]."
+        )
+    elif target.ndim not in (1, 2):
         raise InputError(f"y must have 1 or 2 dimensions, not {target.ndim}.")
-    if len(design) != len(target):
-        raise InputError(f"X has {len(design)} rows but y has {len(target)}.")
+    elif design.shape[0] != len(target):
+        raise InputError(f"X has {design.shape[0]} rows but y has {len(target)}.")
     _require_same_index(X, y)
     dtype = np.float32 if design.dtype == target.dtype == np.float32 else np.float64
-    return np.require(design, dtype, "A"), np.require(target, dtype, "A")
+    design = design.astype(dtype, copy=False) if is_sparse(design) else np.require(design, dtype, "A")
+    return design, np.require(target, dtype, "A")
+
+
+def by_rows(name: str, X: Any) -> Design:
+    """Any of scipy's sparse matrices as a csr_array, with each row's entries in order. X itself is left alone."""
+    from scipy.sparse import csr_array
+
+    if X.ndim != 2 or X.dtype.kind not in "biuf":
+        raise InputError(f"a sparse {name} must be a matrix of real numbers, not {X.dtype} of shape {X.shape}.")
+    # Repeated entries add up, which must not happen in a small integer.
+    matrix = csr_array(X if X.dtype in _FLOATS else X.astype(np.float64))
+    if not (X.format == "csr" and X.has_canonical_format):
+        matrix = matrix.copy() if X.format == "csr" else matrix
+        matrix.sum_duplicates()
+    return matrix
 
 
 def _are_ready(X: Matrix, y: Vector) -> bool:
@@ -46,7 +68,7 @@ def numbers(name: str, values: ArrayLike) -> Matrix:
     if _has_masked_cells(values):
         raise InputError(f"{name} has masked cells; drop those rows or fill them first.")
     try:
-        array = np.asarray(values)
+        array = np.asarray(dense(values))
         array = _from_objects(array) if array.dtype == object else array
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not an array of numbers: {error}") from None
@@ -70,7 +92,12 @@ def _from_objects(array: Matrix) -> Matrix:
     return array.astype(np.float64)
 
 
-def require_finite(name: str, array: Matrix) -> None:
+def require_finite(name: str, array: Design) -> None:
+    if is_sparse(array):
+        for at in np.flatnonzero(~np.isfinite(array.data))[:1]:
+            place = f"{np.searchsorted(array.indptr, at, 'right') - 1}, {array.indices[at]}"
+            raise InputError(f"{name}[{place}] is {array.data[at]}; every value must be finite.")
+        return
     with np.errstate(all="ignore"):
         if np.isfinite(np.einsum(array, range(array.ndim), [])):  # one read, and no temporary
             return

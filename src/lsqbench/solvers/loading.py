@@ -40,7 +40,7 @@ def with_parameters(function: Any, parameters: dict[str, Any]) -> Any:
             takes = f"it takes {', '.join(valid) or 'none'}"
             raise SolverNotFound(f'it has no parameter "{key}"; {takes}', key, valid)
     bound: Any = partial(function, **parameters)
-    bound.prepare = getattr(function, "prepare", None)
+    bound.prepare, bound.batched = getattr(function, "prepare", None), getattr(function, "batched", False)
     return bound
 
 
@@ -63,6 +63,25 @@ def prepared(function: Any, X: Any, y: Any) -> tuple[Any, ...]:
     if arguments is None:
         raise TypeError("prepare returned None; it must return the solver's arguments, as a tuple")
     return arguments if isinstance(arguments, tuple) else (arguments,)
+
+
+def adapted(function: Any, X: Any, takes_sparse: bool) -> Any:
+    """For a sparse X or a stack that the function does not take. What that costs is part of each call."""
+    if hasattr(X, "toarray") and not takes_sparse:
+        return lambda X, y: function(*prepared(function, X.toarray(), y))
+    if X.ndim < 3 or getattr(function, "batched", False):
+        return function
+
+    def in_a_loop(problems: list[tuple[Any, ...]]) -> list[Any]:
+        return [coefficients_in(function(*arguments), 1) for arguments in problems]
+
+    def each_prepared(X: Any, y: Any) -> tuple[Any]:
+        return ([prepared(function, *problem) for problem in zip(X, y, strict=True)],)
+
+    if not getattr(function, "prepare", None):
+        return lambda X, y: in_a_loop(list(zip(X, y, strict=True)))
+    in_a_loop.prepare = each_prepared  # type: ignore[attr-defined]
+    return in_a_loop
 
 
 def coefficients_in(result: Any, dimensions: int) -> Any:

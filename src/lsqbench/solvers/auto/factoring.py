@@ -44,7 +44,7 @@ def starts(X: Matrix, Y: Matrix, wanted: float) -> Iterator[Start]:
         yield Start(factor, moments, squares)
     if not wanted:
         return
-    if not factor and (factor := _pivoted(products, noise)):
+    if not factor and (factor := pivoted(products, noise)):
         others = list(factor.dependent)
         guesses = np.concatenate([moments, products[others] + products.T[others]])
         triangle.solve_each(factor.upper, guesses)
@@ -86,13 +86,13 @@ def _scaled(products: Matrix) -> tuple[Matrix, Vector]:
     return products * by * by[:, None], norms
 
 
-def _pivoted(products: Matrix, noise: float) -> Factor | None:
+def pivoted(products: Matrix, noise: float) -> Factor | None:
     """Of the columns that Cholesky with pivoting takes, where it leaves the others with nothing but rounding."""
     scaled, norms = _scaled(products)
     rounding = 100 * noise
     # The blocked routine wakes the threads of BLAS, which would spin through the next kernel.
-    pivoted = routine("pstf2" if fits_a_tile(len(norms), np.float64) else "pstrf", scaled.dtype)
-    lower, order, rank, _ = pivoted(scaled.T, tol=rounding, lower=True, overwrite_a=True)
+    factorise = routine("pstf2" if fits_a_tile(len(norms), np.float64) else "pstrf", scaled.dtype)
+    lower, order, rank, _ = factorise(scaled.T, tol=rounding, lower=True, overwrite_a=True)
     if not 0 < rank < len(norms) or lower[rank - 1, rank - 1] ** 2 < _GAP * rounding:
         return None
     basis = np.sort(order[:rank] - 1)

@@ -38,7 +38,7 @@ class Truncations:
         # numpy's cut-off is lower than ours on a small matrix. With no gap in the spectrum, go past both.
         lowest = EPS * min(100, max(self.X.shape))
         ranks = self._ranks(lowest if confirmed else max(EPS, lowest / _CUTOFF_STEP**2))
-        whole = confirmed and answer.rank >= ranks[-1]
+        whole = confirmed and (answer.rank or 0) >= ranks[-1]
         sizes, beta = row_norms(targets), answer.coefficients
         doubted = np.flatnonzero(~(whole & (row_norms(beta * self.norms) <= _HARMLESS_GROWTH * sizes)))
         if not len(doubted):

@@ -109,3 +109,8 @@ def fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fma.v{DOUBLES}f64"), arguments)
 
     return Lanes(float64)(*[Lanes(float64)] * 3), generate
+
+
+@intrinsic
+def scalar_fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    return float64(float64, float64, float64), lambda context, builder, signature, arguments: builder.fma(*arguments)

@@ -46,3 +46,10 @@ def solve_small(X: Matrix, Y: Matrix, wanted: float, out: Matrix) -> int:
                 return 0
     is_right = steps.worst_error(state, quality, _EPS * _EPS) <= max(wanted, steps.CONVERGED)
     return passes if is_right and steps.survives_rounding(state, _EPS if out.itemsize == 8 else _SINGLE_EPS) else 0
+
+
+@kernel
+def solve_each_small(X: Matrix, Y: Matrix, wanted: float, out: Matrix, passes: Vector) -> None:
+    """For a stack of problems."""
+    for i in range(len(X)):
+        passes[i] = solve_small(X[i], Y[i], wanted, out[i])

@@ -13,6 +13,7 @@ FACTS = Facts(
         "iterations": Parameter("return what it has after so many"),
         "tolerance": Parameter.real("its atol and btol; default 1e-6, or 0 with iterations"),
     },
+    takes_sparse=True,
     in_default_sweep=False,
 )
 

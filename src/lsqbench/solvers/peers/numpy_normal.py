@@ -12,4 +12,9 @@ FACTS = Facts(
 
 
 def solve(X: Matrix, y: Vector) -> Vector:
+    if X.ndim == 3:
+        return np.linalg.solve(X.mT @ X, X.mT @ y[..., None])[..., 0]
     return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+solve.batched = True  # type: ignore[attr-defined]

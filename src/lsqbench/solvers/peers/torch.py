@@ -28,3 +28,4 @@ def _tensors(X: Matrix, y: Vector) -> tuple[Any, Any]:
 
 
 solve.prepare = _tensors  # type: ignore[attr-defined]
+solve.batched = True  # type: ignore[attr-defined]
