@@ -78,6 +78,7 @@ class Workers:
                     contender, "load", self.timeout + _LOAD_SECONDS, solver=solver.name, function=solver.function,
                     location=str(environment.files.get(solver.location, solver.location)),
                     parameters=repr(solver.parameters), trusted=solver.facts.is_trusted,
+                    takes_sparse=solver.facts.takes_sparse,
                 )  # fmt: skip
             except Fault as fault:
                 self.faults[contender] = _not_loaded(fault)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from lsqbench.bench.workers import cleanup
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.bench.workers.program.storage import as_saved
+from lsqbench.records.arrays import Design, Vector
 
 
 class Workspace:
@@ -30,10 +31,12 @@ class Workspace:
     def new_path(self, suffix: str = "") -> Path:
         return self.scratch / f"{next(self._numbers)}{suffix}"
 
-    def save(self, X: Matrix, y: Vector) -> list[Path]:
+    def save(self, X: Design, y: Vector) -> list[Path]:
         """Every worker loads these files, so every solver gets the same numbers."""
-        files = [self.new_path(".npy"), self.new_path(".npy")]
-        for file, array in zip(files, (X, y), strict=True):
+        folder, arrays = self.new_path(), as_saved(X, y)
+        folder.mkdir()
+        files = [folder / f"{name}.npy" for name in arrays]
+        for file, array in zip(files, arrays.values(), strict=True):
             try:
                 np.save(file, array)
             except OSError as error:

@@ -5,14 +5,15 @@ symmetric in sign, so an honest solver does the same work and makes the same rou
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from random import Random
 from typing import Any
 
 import numpy as np
 
-_BLOCK_BYTES = 2**18
-_ROWS_TO_TELL_CONSTANTS = 64
+from .storage import blocks, storage_of
+
 _MOST_STEPPED = 32
 _SWAPS = 8
 _SCALES = (-2, -1, -0.5, 0.5, 1, 2)
@@ -20,16 +21,14 @@ _SCALES = (-2, -1, -0.5, 0.5, 1, 2)
 
 class Inputs:
     def __init__(self, X: Any, y: Any) -> None:
-        self._X, self._y = X, y
-        self.arguments = X.view(), y.view()  # a solver may change their shape or flags
-        self.answer_shape = (X.shape[1], *y.shape[1:])
+        self._storage, self._y = storage_of(X, y), y
+        self.arguments, self.answer_shape = self._storage.arguments(), self._storage.answer_shape
         # A column of ones stays as it is: some solvers take it for the intercept.
-        some = X[:: max(1, len(X) // _ROWS_TO_TELL_CONSTANTS)]
-        self.varying = np.flatnonzero((some != some[0]).any(axis=0)).tolist()
-        self._signs = np.ones(1 + X.shape[1])  # of y, then of each column, before `flips`; any scale is in them too
+        self.varying = np.flatnonzero(self._storage.varying()).tolist()
+        self._signs = np.ones(1 + X.shape[-1])  # of y, then of each column, before `flips`; any scale is in them too
         self.flips = 0  # a bit for y, and one for each stepped column
         self._stepped = self.varying[:_MOST_STEPPED]
-        self._columns = [X[:, index] for index in self._stepped]
+        self._negators = list(map(self._storage.negator, self._stepped))
         self._minus_one = np.array(-1, X.dtype)
         self._swaps: list[tuple[int, int]] = []
         self._steps = 0
@@ -38,8 +37,8 @@ class Inputs:
     @cached_property
     def _can_scale(self) -> bool:
         """Halving and doubling are exact, except at the ends of the dtype's range."""
-        limits = np.finfo(self._X.dtype)
-        sizes = (np.abs(block[block != 0]) for block, _ in _blocks(self._X, self._signs[1:]))
+        limits = np.finfo(self._storage.dtype)
+        sizes = (np.abs(block[block != 0]) for block, _ in self._storage.blocks(self._signs[1:]))
         return all(each.min(initial=1) > 8 * limits.tiny and each.max(initial=1) < limits.max / 8 for each in sizes)
 
     def restore(self) -> None:
@@ -60,12 +59,12 @@ class Inputs:
             column_signs[chosen] = -abs(column_signs[chosen])
         self._set_signs(signs)
         for _ in range(_SWAPS * reorder):
-            self._swaps.append((self._random.randrange(len(self._X)), self._random.randrange(len(self._X))))
-            self._swap(*self._swaps[-1])
+            self._swaps.append(self._storage.two_rows(self._random))
+            self._storage.swap(*self._swaps[-1])
 
     def touch(self) -> None:
         """Write the same numbers again, which puts the caches in one state whatever came before."""
-        for block, ones in _blocks(self._X, np.ones(self._X.shape[1])):
+        for block, ones in self._storage.blocks(np.ones(len(self._signs) - 1)):
             block *= ones
 
     def step(self) -> None:
@@ -80,21 +79,26 @@ class Inputs:
         the CPU's caches.
         """
         np.multiply(self._y, self._minus_one, self._y)
-        if place := min(place, len(self._columns)):
-            np.multiply(self._columns[place - 1], self._minus_one, self._columns[place - 1])
+        if place := min(place, len(self._negators)):
+            self._negators[place - 1]()
         self.flips ^= 1 << place | 1
 
     def original_answers(self, answers: Any, flips: list[int]) -> Any:
         """To the problem as it was given, in float64. They must be from since the last `restore` or `scramble`."""
         signs = self._signs_after(flips)
-        return (answers.T * (signs[:, 1:] / signs[:, :1]).T).T
+        return self._storage.times_signs(answers, signs[:, 1:] / signs[:, :1])
 
-    def changed(self, original: Callable[[str, int], Callable[[int], bytes]]) -> str:
+    def changed(self, original: Callable[[str], Callable[[int], bytes]]) -> str:
         """The name of an array that someone else has written to. `original` opens the bytes that it should hold."""
-        self._unswap_rows()
-        for name, array, signs in self._with_arrays(self._signs_after([self.flips])[0]):
-            read = original(name, array.nbytes)
-            if any(read(block.nbytes) != (block / each).tobytes() for block, each in _blocks(array, signs)):
+        if not self._storage.is_shown_by(self.arguments[0]):
+            return "X"
+        with suppress(IndexError, ValueError):  # the rows of a sparse X may no longer be where they were
+            self._unswap_rows()
+        if any(original(name)(each.nbytes) != each.tobytes() for name, each in self._storage.structure().items()):
+            return "X"
+        for name, pieces in self._blocks(self._signs_after([self.flips])[0]).items():
+            read = original(name)
+            if any(read(block.nbytes) != (block / each).tobytes() for block, each in pieces):
                 return name
         return ""
 
@@ -106,30 +110,15 @@ class Inputs:
 
     def _set_signs(self, wanted: Any) -> None:
         self._unswap_rows()
-        for _, array, change in self._with_arrays(wanted / self._signs_after([self.flips])[0]):
-            for block, signs in _blocks(array, change) if (change != 1).any() else ():
+        change = wanted / self._signs_after([self.flips])[0]
+        for pieces, own in zip(self._blocks(change).values(), (change[1:], change[:1]), strict=True):
+            for block, signs in pieces if (own != 1).any() else ():
                 block *= signs
         self._signs, self.flips = wanted, 0
 
-    def _with_arrays(self, signs: Any) -> list[tuple[str, Any, Any]]:
-        return [("X", self._X, signs[1:]), ("y", self._y, np.full(self._y[0].size, signs[0]))]
+    def _blocks(self, signs: Any) -> dict[str, Iterator[tuple[Any, Any]]]:
+        return {"X": self._storage.blocks(signs[1:]), "y": blocks(self._y, np.full(self._y[0].size, signs[0]))}
 
     def _unswap_rows(self) -> None:
         while self._swaps:
-            self._swap(*self._swaps.pop())
-
-    def _swap(self, one: int, other: int) -> None:
-        for array in (self._X, self._y):
-            array[[one, other]] = array[[other, one]]
-
-
-def _blocks(array: Any, row_signs: Any) -> Iterator[tuple[Any, Any]]:
-    """Flat pieces of whole rows, each with its signs. Broadcasting would be slow on narrow rows."""
-    if not array.flags.c_contiguous:  # then of whole columns
-        yield from zip(array.T, row_signs.astype(array.dtype), strict=True)
-        return
-    flat, rows = array.reshape(-1), min(len(array), _BLOCK_BYTES // array[0].nbytes + 1)
-    signs = np.tile(row_signs.astype(array.dtype), rows)
-    for start in range(0, flat.size, signs.size):
-        block = flat[start : start + signs.size]
-        yield block, signs[: block.size]
+            self._storage.swap(*self._swaps.pop())

@@ -16,6 +16,7 @@ from .calls import Calls, Misbehaved, spin
 from .inputs import Inputs
 from .libraries import own_libraries, versions
 from .process import Process
+from .storage import from_saved
 from .waiting import cpu_seconds, waiting
 from .watching import Reply
 
@@ -32,12 +33,15 @@ class Session(Process):
         spec.loader.exec_module(self._loading)
         self._solvers: dict[str, Any] = {}
         self._trusted: set[str] = set()
+        self._takes_sparse: dict[str, bool] = {}
         self._files: dict[str, str] = {}
         self._inputs: Inputs | None = None
         self._calls: dict[str, Calls] = {}
         self._last_solver = ""
 
-    def load(self, solver: str, location: str, function: str, parameters: str, trusted: bool) -> Reply:
+    def load(
+        self, solver: str, location: str, function: str, parameters: str, trusted: bool, takes_sparse: bool = True
+    ) -> Reply:
         """The reply names the solver's own libraries, and any BLAS that has come beside numpy's."""
         gc.set_threshold(_THRESHOLD_WHILE_IMPORTING)
         try:
@@ -46,15 +50,17 @@ class Session(Process):
             gc.set_threshold(*_USUAL_THRESHOLDS)
         self._solvers[solver] = self._loading.with_parameters(found, ast.literal_eval(parameters))
         self._trusted |= {solver} if trusted else set()
+        self._takes_sparse[solver] = takes_sparse
         gc.freeze()  # or a collection in mid-timing would walk every imported module
         libraries = own_libraries(found)
         blas = [each for each in self._pools.blas() if each not in self._numpy_blas]
         return {"versions": versions(libraries), "blas": blas}
 
     def problem(self, files: list[str]) -> Reply:
-        self._inputs, self._calls, self._files = None, {}, dict(zip("Xy", files, strict=False))
+        """Each file is named for its array."""
+        self._inputs, self._calls, self._files = None, {}, {Path(file).stem: file for file in files}
         if files:
-            self._inputs = Inputs(*map(np.load, files))
+            self._inputs = Inputs(*from_saved({name: np.load(file) for name, file in self._files.items()}))
         return {}
 
     def call(self, solver: str, original: bool, memory: bool, trace: bool) -> Reply:
@@ -96,7 +102,8 @@ class Session(Process):
             self._pools.quiet()
         self._last_solver = solver
         if solver not in self._calls:
-            self._calls[solver] = Calls(self._solvers[solver], self._inputs, self._loading)
+            solve = self._loading.adapted(self._solvers[solver], self._inputs.arguments[0], self._takes_sparse[solver])
+            self._calls[solver] = Calls(solve, self._inputs, self._loading)
         calls = self._calls[solver]
         try:
             yield calls
@@ -114,9 +121,10 @@ class Session(Process):
     def _changed(self, inputs: Inputs) -> str:
         with ExitStack() as stack:
 
-            def reader(name: str, nbytes: int) -> Callable[[int], bytes]:
+            def reader(name: str) -> Callable[[int], bytes]:
                 file = stack.enter_context(Path(self._files[name]).open("rb"))
-                file.seek(-nbytes, os.SEEK_END)
+                np.lib.format.read_magic(file)
+                file.seek(int.from_bytes(file.read(2), "little"), os.SEEK_CUR)  # past the header
                 return file.read
 
             return inputs.changed(reader)
