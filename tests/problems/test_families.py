@@ -4,6 +4,7 @@ from exact import exact_solution
 
 from lsqbench.problems.families import FAMILIES, generate
 from lsqbench.problems.reference import reference_for
+from lsqbench.records.arrays import dense
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import ordinary
 
@@ -12,8 +13,8 @@ from lsqbench.records.dataset import ordinary
 @pytest.mark.parametrize(("samples", "features"), [(40, 6), (5, 9), (1, 1)])
 def test_families_are_seeded_in_every_shape(problem, samples, features):
     first, again, other = (generate(Case(problem, samples, features, 1e4, 0.1, 2, seed=seed)) for seed in (0, 0, 1))
-    assert (len(first.X), first.features, first.y.shape) == (samples, features, (samples, 2))
-    assert np.array_equal(first.X, again.X) and np.array_equal(first.y, again.y)
+    assert (first.X.shape[0], first.features, first.y.shape) == (samples, features, (samples, 2))
+    assert np.array_equal(dense(first.X), dense(again.X)) and np.array_equal(first.y, again.y)
     assert not np.array_equal(first.y, other.y)
 
 

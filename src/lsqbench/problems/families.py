@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
+from scipy.sparse import csr_array
 
-from lsqbench.records.arrays import Matrix
+from lsqbench.records.arrays import Design, Matrix
 from lsqbench.records.case import Case
-from lsqbench.records.dataset import Dataset
+from lsqbench.records.dataset import Dataset, with_intercept
 
 NOISE = 15.0
 DEFAULT_COND, DEFAULT_RESIDUAL = 1e6, 1e-3
+DEFAULT_DENSITY = 0.01
+_LEVEL_SHARES, _NUMERIC_COLUMNS = (1, 4, 16, 64), 5
+ONE_HOT_ENTRIES = 1 + len(_LEVEL_SHARES) + _NUMERIC_COLUMNS  # in a row, at most
 
 
 def _gaussian(case: Case, random: Generator, intercept: bool) -> Matrix:
@@ -88,10 +93,49 @@ def conditioned(case: Case, random: Generator, intercept: bool) -> tuple[Matrix,
     return X, Y
 
 
+def one_hot(case: Case, random: Generator, intercept: bool) -> tuple[Design, Matrix]:
+    """Numeric columns, then factors whose kth level is drawn with a chance of 1/k. Each first level has no column."""
+    rows, numeric = case.samples, min(_NUMERIC_COLUMNS, case.features // 2)
+    first = intercept + numeric
+    ends = first + (np.cumsum([0, *_LEVEL_SHARES]) * (case.features - numeric) / sum(_LEVEL_SHARES)).round().astype(int)
+    columns, values = (
+        np.zeros((rows, first + len(_LEVEL_SHARES)), np.int32),
+        np.ones((rows, first + len(_LEVEL_SHARES))),
+    )
+    columns[:, :first], values[:, int(intercept) : first] = np.arange(first), random.standard_normal((rows, numeric))
+    for factor, (start, end) in enumerate(pairwise(ends), first):
+        chances = 1 / np.arange(1, end - start + 2)
+        levels = random.choice(len(chances), rows, p=chances / chances.sum())
+        some = random.choice(rows, min(rows, len(chances)), replace=False)
+        levels[some] = np.arange(len(some))  # so that no column is empty
+        columns[:, factor], values[:, factor] = start + levels - 1, levels > 0
+    kept = values != 0
+    starts = np.r_[0, np.cumsum(kept.sum(axis=1))].astype(np.int32 if kept.size < 2**31 else np.int64)
+    return _with_response(csr_array((values[kept], columns[kept], starts), (rows, ends[-1])), case, random)
+
+
+def sparse(case: Case, random: Generator, intercept: bool) -> tuple[Design, Matrix]:
+    """Gaussian entries in random places."""
+    cells = case.samples * case.features
+    number = max(1, round(cells * (case.density or DEFAULT_DENSITY)))
+    rows, columns = np.divmod(np.sort(random.choice(cells, number, replace=False, shuffle=False)), case.features)
+    kind = np.int32 if max(number, case.features) < 2**31 else np.int64
+    places = columns.astype(kind), np.searchsorted(rows, np.arange(case.samples + 1)).astype(kind)
+    features = csr_array((random.standard_normal(number), *places), (case.samples, case.features))
+    return _with_response(with_intercept(features, intercept), case, random)
+
+
+def _with_response(X: Design, case: Case, random: Generator) -> tuple[Design, Matrix]:
+    """Every column counts, since few rows see any one of them."""
+    signal = X @ random.uniform(0, 100, (X.shape[1], case.targets))
+    return X, signal + NOISE * random.standard_normal(signal.shape)
+
+
 @dataclass(frozen=True)
 class Family:
-    build: Callable[[Case, Generator, bool], tuple[Matrix, Matrix]]
+    build: Callable[[Case, Generator, bool], tuple[Design, Matrix]]
     has_spectrum: bool = False  # takes cond and residual; an intercept would disturb its spectrum
+    is_sparse: bool = False
 
 
 FAMILIES = {
@@ -102,6 +146,8 @@ FAMILIES = {
     "indicators": Family(indicators),
     "polynomial": Family(polynomial),
     "rank-deficient": Family(rank_deficient),
+    "one-hot": Family(one_hot, is_sparse=True),
+    "sparse": Family(sparse, is_sparse=True),
 }
 
 
@@ -110,8 +156,9 @@ def is_possible(case: Case) -> bool:
     return case.cond in (None, 1) or min(case.samples, case.features) > 1
 
 
-def generate(case: Case, intercept: bool = True) -> Dataset:
+def generate(case: Case, intercept: bool = True, index: int = 0) -> Dataset:
+    """`index` is the problem's place in a batch."""
     family = FAMILIES[case.problem]
     intercept = intercept and not family.has_spectrum
-    X, Y = family.build(case, np.random.default_rng([case.seed, case.samples, case.features]), intercept)
+    X, Y = family.build(case, np.random.default_rng([case.seed, case.samples, case.features, index]), intercept)
     return Dataset(case.problem, X, Y[:, 0].copy() if case.targets == 1 else Y, intercept)

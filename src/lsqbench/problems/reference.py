@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import svdvals
 
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.arrays import Design, Matrix, Vector, dense, is_sparse
 from lsqbench.solvers.auto import answer_for
 from lsqbench.solvers.auto.answer import Answer
-from lsqbench.solvers.kernels import double_double, triangle
+from lsqbench.solvers.kernels import double_double, sparse, triangle
 
 _EXACT_SPECTRUM_UP_TO = 1200
 _BLOCK_ELEMENTS = 2**22
@@ -24,34 +24,39 @@ class Reference:
     error: float  # estimated, relative
     doubt: str  # why, where the error is large
     norms: Vector  # of the columns
-    rank: int
-    condition: float  # largest over smallest singular value that counts, columns scaled
+    rank: int | None  # unknown for some large sparse problems, and so is the condition
+    condition: float | None  # largest over smallest singular value that counts, columns scaled
     dependent: tuple[int, ...]
 
 
-def reference_for(X: Matrix, y: Vector) -> Reference:
+def reference_for(X: Design, y: Vector) -> Reference:
     """Always refined in double-double, whatever shortcut `auto` would take on the same numbers."""
     return reference_from(answer_for(X, y, 0.0, _DOUBLE), X, y)
 
 
-def reference_from(answer: Answer, X: Matrix, y: Vector) -> Reference:
+def reference_from(answer: Answer, X: Design, y: Vector) -> Reference:
     norms, beta = column_norms(X), answer.coefficients.T
     shortfall, condition = _shortfall(X, y.reshape(len(y), -1), norms, answer), condition_of(X, norms, answer)
     return Reference(beta, shortfall, answer.error, answer.doubt, norms, answer.rank, condition, answer.dependent)
 
 
-def residuals(X: Matrix, Y: Matrix, beta: Matrix) -> Matrix:
+def residuals(X: Design, Y: Matrix, beta: Matrix) -> Matrix:
     """Y − Xβ, correctly rounded however much cancels."""
+    if is_sparse(X):
+        sparse.gradients(X.astype(np.float64, copy=False), Y.T, beta.T, found := np.empty(Y.shape[::-1]))
+        return found.T
     return double_double.residuals(X, Y.T, beta.T).T
 
 
-def product(X: Matrix, B: Matrix) -> Matrix:
+def product(X: Design, B: Matrix) -> Matrix:
     """In float64, a block at a time, so that a float32 X is never converted whole."""
+    if is_sparse(X):
+        return np.asarray(X @ B)
     rows = max(1, _BLOCK_ELEMENTS // X.shape[1])
     return np.concatenate([X[start : start + rows] @ B for start in range(0, len(X), rows)])
 
 
-def _shortfall(X: Matrix, Y: Matrix, norms: Vector, answer: Answer) -> Matrix:
+def _shortfall(X: Design, Y: Matrix, norms: Vector, answer: Answer) -> Matrix:
     """The part of the residual that X can still explain. Without it, a solver that happened to round
     as the reference does would outscore the exact solution."""
     beta = answer.coefficients.T
@@ -64,7 +69,11 @@ def _shortfall(X: Matrix, Y: Matrix, norms: Vector, answer: Answer) -> Matrix:
     return np.zeros((1, Y.shape[1]))
 
 
-def column_norms(A: Matrix) -> Vector:
+def column_norms(A: Design) -> Vector:
+    if is_sparse(A):
+        sizes = np.ones(A.shape[1]) * 1e-300
+        np.maximum.at(sizes, A.indices, np.abs(A.data))
+        return sizes * np.sqrt(np.bincount(A.indices, np.square(A.data / sizes[A.indices]), A.shape[1]))
     with np.errstate(over="ignore"):
         norms = np.sqrt(np.einsum("ij,ij->j", A, A, dtype=np.float64))
         extreme = ~((norms > 1e-140) & (norms < 1e140))
@@ -72,17 +81,19 @@ def column_norms(A: Matrix) -> Vector:
     return norms
 
 
-def condition_of(X: Matrix, norms: Vector, answer: Answer, exact_up_to: int = _EXACT_SPECTRUM_UP_TO) -> float:
-    factor = answer.factor
+def condition_of(X: Design, norms: Vector, answer: Answer, exact_up_to: int = _EXACT_SPECTRUM_UP_TO) -> float | None:
+    factor, rank = answer.factor, answer.rank
+    if rank is None or answer.condition:
+        return answer.condition
     if factor is None:
         return np.inf
-    if answer.rank > exact_up_to:
+    if rank > exact_up_to or (is_sparse(X) and rank < X.shape[1] and np.prod(X.shape) > _BLOCK_ELEMENTS):
         kept = np.flatnonzero(factor.upper.diagonal() < np.inf)
         upper = factor.upper[kept[:, None], kept] if factor.dependent else factor.upper
         largest, smallest = triangle.extremes(upper, factor.norms[kept], 30)
         return largest / smallest
-    if answer.rank == X.shape[1]:
+    if rank == X.shape[1]:
         spectrum = svdvals(factor.upper / factor.norms, check_finite=False)
     else:
-        spectrum = svdvals(X / np.where(norms > 0, norms, 1), overwrite_a=True)
-    return float(spectrum[0] / spectrum[answer.rank - 1])
+        spectrum = svdvals(dense(X) / np.where(norms > 0, norms, 1), overwrite_a=True)
+    return float(spectrum[0] / spectrum[rank - 1])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lsqbench.problems.reference import Reference, column_norms, product, residuals
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.arrays import Design, Matrix, Vector, dense
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.measurement import Status
 
@@ -44,10 +44,14 @@ class Score:
 class Problem:
     """The numbers that every solver gets, and all that is needed to score its answer."""
 
-    X: Matrix
+    X: Design
     y: Vector
     dataset: Dataset
     reference: Reference
+
+    @property
+    def rank_and_condition(self) -> tuple[int | None, float | None]:
+        return self.reference.rank, self.reference.condition
 
     def score(self, coefficients: Vector) -> Score:
         return self.worst([coefficients])
@@ -118,7 +122,7 @@ class Problem:
         size = column_norms(Y)
         if not self.dataset.intercept:
             return size, size
-        unit = self.X[:, :1] / self.reference.norms[:1]  # weights change the column of ones
+        unit = dense(self.X[:, :1]) / self.reference.norms[:1]  # weights change the column of ones
         for _ in range(2):
             Y -= unit * (unit * Y).sum(axis=0)
         spread = column_norms(Y)

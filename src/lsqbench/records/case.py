@@ -39,7 +39,9 @@ class Case:
             "weighted": "weighted" if self.weighted else "",
             "seed": f"seed {self.seed}" if "seed" in shown else "",
             "dtype": self.dtype if "dtype" in shown or self.dtype != "float64" else "",
-            "layout": "column-major" if self.layout == "F" else "",
+            "layout": {"F": "column-major", "csr": "sparse"}.get(self.layout, ""),
+            "density": f"density {self.density:g}" if self.density and "density" in shown else "",
+            "batch": f"batch of {self.batch:,}" if self.batch > 1 else "",
             "threads": count(self.threads, "thread") if "threads" in shown else "",
         }
         if not self.samples:  # a benchmark from another tool, whose shape is unknown
