@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from lsqbench import InputError
-from lsqbench.tables.datasets import read_dataset, read_datasets
 from lsqbench.tables.options import TableOptions
+from lsqbench.tables.reading import read_dataset, read_datasets
 
 CLEAN = "x,z,y\n1.5,1200,3\n2.25,7,5.5\n-4,30,8\n"
 NUMBERS = [[1.5, 1200, 3], [2.25, 7, 5.5], [-4, 30, 8]]
@@ -101,7 +101,7 @@ def test_it_says_what_was_read():
     assert remarks == (
         "t.csv: 2 rows used, 1 feature.",
         "2 rows dropped for gaps in x (2).",
-        "Left out: column 1 (row number), name (text).",
+        "Left out: column 1 (row number), name (text). Name text, categories or dates in --columns to use them.",
     )
 
 
@@ -118,7 +118,7 @@ def test_it_says_what_was_read():
         (CLEAN.replace("2.25,", ""), "line 3: 2 cells where 3"),
         (CLEAN.replace("2.25", '"2,250"'), "could be a fraction or thousands"),
         ("x;y\n1,234;5\n2,345;6\n", "could be 1.234 or 1234.*--decimal"),
-        ("x,z,y\n$1,1,2\n$2,3,4\n", r'line 2: "\$1"'),
+        ("x,z,y\n$1,1,2\n2,3,4\n", r'line 2: "\$1"'),
         ("name,x,y\na,1,2\nb,2,5\nTotal,3,7\n", "line 4.*totals"),
         ("x,y\nkg,m\n1,2\n3,4\n", "line 1 or on line 2.*--header"),
         ("Title, long\n\nx,y\nkg,m\n1,2\n3,4\n", "line 3 or on line 4"),

@@ -7,8 +7,8 @@ import pytest
 import lsqbench
 from lsqbench import InputError
 from lsqbench.tables.arrays import table_of_arrays
-from lsqbench.tables.datasets import read_table
 from lsqbench.tables.options import TableOptions
+from lsqbench.tables.reading import read_table
 from lsqbench.tables.totals import refuse_totals
 
 ROWS = "a,1,5\nb,2,3\nc,3,6\nd,4,4\n"

@@ -1,9 +1,6 @@
-"""Tables that are already numbers: .npy and .npz files, which are never unpickled, and arrays."""
+"""Arrays as a table."""
 
-import zipfile
-import zlib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,25 +10,7 @@ from lsqbench.records.errors import InputError
 from lsqbench.solvers.kernels.threads import over_rows
 from lsqbench.tables.cells import numeric_gaps
 from lsqbench.tables.options import TableOptions
-from lsqbench.tables.table import Column, Table, numeric_column, require_room
-
-
-def read_arrays(path: Path, options: TableOptions, memory: float) -> Table:
-    try:
-        content = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(content, np.ndarray):
-            require_room(path.name, content.nbytes + 8.0 * content.size, memory)
-            return table_of_arrays(path.name, {"": content}, options)
-        with content:
-            require_room(path.name, 3.0 * sum(each.file_size for each in content.zip.infolist()), memory)
-            return table_of_arrays(path.name, dict(content), options)
-    except InputError:
-        raise
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise InputError(
-            f"{path.name} is damaged, or holds Python objects, which are never unpickled. "
-            "Save plain numeric arrays with numpy.save or numpy.savez."
-        ) from None
+from lsqbench.tables.table import Column, Table, numeric_column
 
 
 def table_of_arrays(name: str, arrays: Mapping[str, Any], options: TableOptions) -> Table:

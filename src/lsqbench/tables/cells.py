@@ -3,14 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from decimal import Decimal
 
+import numpy as np
 import pandas as pd
+
+from lsqbench.records.arrays import Vector
 
 GAPS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "?", "***")
 TRUTHS = {"true": "1", "false": "0"}  # in any case
 OTHER_MARK = {".": ",", ",": "."}
 SPACERS = " \u00a0\u202f'’"  # group thousands whatever the decimal mark
-WITH_UNIT = r"[-+−(]?\s*[$€£¥]\s*[-+]?[\d.,]+\)?|[-+−]?[\d.,\s]*\d\s*[%$€£¥]"
+WITH_UNIT = r"[-+−(]?\s*[$€£¥₹]\s*[-+]?[\d.,]+\)?|[-+−]?[\d.,\s]*\d\s*[%$€£¥₹]"
 EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a fraction or a thousand
 
 
@@ -29,6 +33,37 @@ _NUMBER = {mark: re.compile(f"{plain(mark)}|{grouped(mark)}") for mark in OTHER_
 
 def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
+
+
+_AMOUNT = re.compile(r"(\()?([-+−]?)\s*([$€£¥₹]?)\s*([-+−]?[\d.][\d.,\s'’]*?)\s*([%$€£¥₹]?)(?(1)\))")
+_DOLLAR_GROUPS = re.compile(grouped("."))
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """A number and its percent or currency sign. Any other cell comes back whole, with no sign."""
+    if not (match := _AMOUNT.fullmatch(cell)) or bool(match[3]) == bool(match[5]):
+        return cell, ""
+    number, unit = "-" * bool(match[1]) + match[2] + match[4], match[3] or match[5]
+    if match[3] in ("$", "£", "¥") and _DOLLAR_GROUPS.fullmatch(number):  # $1,234 is never a fraction
+        number = number.replace(",", "")
+    return (number, unit) if is_number(number) else (cell, "")
+
+
+def without_unit(present: pd.Series) -> tuple[pd.Series, str]:
+    """Where the cells are text, and every one of them has the same sign."""
+    if present.empty or not split_unit(str(present.iloc[0]))[1]:
+        return present, ""
+    numbers, units = zip(*map(split_unit, map(str, present)), strict=True)
+    return (pd.Series(numbers, present.index), units[0]) if len(set(units)) == 1 else (present, "")
+
+
+def in_unit(values: Vector, unit: str) -> Vector:
+    """A percentage is the fraction that a spreadsheet would hold. Dividing would round it twice."""
+    return np.array([float(Decimal(repr(each)) / 100) for each in values.tolist()]) if unit == "%" else values
+
+
+def unit_remark(unit: str) -> str:
+    return {"": "", "%": "holds percentages, which are read as fractions: 5% is 0.05"}.get(unit, f"is in {unit}")
 
 
 def truths_as_digits(present: pd.Series) -> pd.Series:

@@ -1,99 +1,94 @@
-"""From a file or a table to a regression: which columns, which rows, and an account of both."""
+"""From a table to a regression: which columns, which rows, and an account of both."""
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
-from lsqbench.records.arrays import Vector
+from lsqbench.records.arrays import Vector, is_sparse
+from lsqbench.records.coding import Coding
 from lsqbench.records.dataset import Dataset
-from lsqbench.records.errors import InputError, did_you_mean
+from lsqbench.records.errors import InputError
 from lsqbench.records.units import count
-from lsqbench.tables.arrays import read_arrays
-from lsqbench.tables.nist import is_nist, read_nist
+from lsqbench.tables.coding import coded, design, level_doubts, with_levels_in
 from lsqbench.tables.options import TableOptions
-from lsqbench.tables.table import Column, Kind, Table, as_matrix, listed
-from lsqbench.tables.text import read_text
-from lsqbench.tables.totals import refuse_totals
+from lsqbench.tables.sparse import opened
+from lsqbench.tables.table import CODED, Column, Kind, Table, as_matrix, listed
 
-
-def read_datasets(path: Path, options: TableOptions, memory: float) -> list[Dataset]:
-    """One file, or every NIST file in a folder."""
-    if not path.is_dir():
-        return [read_dataset(path, options, memory)]
-    files = [file for file in sorted(path.iterdir()) if file.is_file() and is_nist(file)]
-    if not files:
-        raise InputError(f"{path} holds no NIST StRD file. For a table, name the file itself.")
-    return [read_dataset(file, options, memory) for file in files]
-
-
-def read_dataset(path: Path, options: TableOptions, memory: float) -> Dataset:
-    _require_file(path)
-    if not is_nist(path):
-        return dataset_of(read_table(path, options, memory), options)
-    if options.columns or options.weights or options.no_intercept or options.target not in ((), ("y",)):
-        raise InputError(f"{path.name} is a NIST file, which states its own model; give it no column options.")
-    return read_nist(path)
-
-
-def read_table(path: Path, options: TableOptions, memory: float) -> Table:
-    _require_file(path)
-    if path.suffix.lower() not in (".npy", ".npz"):
-        return read_text(path, options, memory)
-    table = read_arrays(path, options, memory)
-    refuse_totals(table)
-    return table
-
-
-def _require_file(path: Path) -> None:
-    if not path.exists():
-        neighbours = [each.name for each in path.parent.glob("*")]
-        raise InputError(f"{path}: no such file{did_you_mean(path.name, neighbours)}.")
-    if not path.is_file():
-        raise InputError(f"{path} is not a regular file.")
+_HOW_TO_USE = "Name text, categories or dates in --columns to use them."
 
 
 def dataset_of(
-    table: Table, options: TableOptions, targets: Sequence[Column] = (), weights: Sequence[Column] = ()
-) -> Dataset:
+    table: Table, options: TableOptions, targets: Sequence[Column] = (), weights: Sequence[Column] = (),
+    all_are_features: bool = False,
+) -> Dataset:  # fmt: skip
     """`targets` and `weights` are columns from outside the table; without them, the options name its own."""
     if not table.columns or not len(table.columns[0].values):
         raise InputError(f"{table.name}: no usable rows under {listed([each.name for each in table.columns])}.")
-    if not (targets or options.target):
+    target_names = () if targets else options.target or (table.default_target,) * bool(table.default_target)
+    if not (targets or target_names):
         raise InputError(f"{table.name}: say which column to predict with --target. {table.choices()}")
-    targets = list(targets) or [table.find(name) for name in options.target]
+    table, named = opened(table, [*target_names, *filter(None, [options.weights])], options.columns)
+    targets = list(targets) or [table.find(name) for name in target_names]
     weights = [table.find(options.weights)] if options.weights else list(weights)
-    others = [each for each in table.columns if each not in targets + weights]
-    features = [table.find(name) for name in options.columns] or [c for c in others if c.kind is Kind.NUMBERS]
-    used = features + targets + weights
-    for column, uses in Counter(used).items():
-        table.require_numbers(column)
-        if uses > 1 and not (uses == 2 and column in weights and column in features):
-            raise InputError(f'{table.name}: column "{column.name}" is named twice among target, columns and weights.')
-    left_out = [f"{c.name} ({c.kind})" for c in others if c.kind is not Kind.NUMBERS and not options.columns]
-    if not features:
-        empty = any(each.kind is Kind.EMPTY and each.header for each in others)
-        cause = "no usable rows" if empty else "no numeric column is left to be a feature"
-        raise InputError(f"{table.name}: {cause}. Left out: {listed(left_out)}.")
-
-    rows, dropped = _usable_rows(table, list(dict.fromkeys(used)), weights)
-    Y = as_matrix(targets, rows)
-    remarks = [f"{table.name}: {count(len(Y), 'row')} used, {count(len(features), 'feature')}"]
-    remarks[0] += f" ({', '.join(table.remarks)})." if table.remarks else "."
-    remarks += dropped + [f"Left out: {listed(left_out)}."] * bool(left_out)
-    if not options.columns:
-        remarks += [f'"{each.name}" {each.doubt}, and is used as a feature.' for each in features if each.doubt]
+    features, doubts = _features(table, named, targets, weights, all_are_features)
+    used, intercept = list(dict.fromkeys(features + targets + weights)), not options.no_intercept
+    rows, dropped = _usable_rows(table, used, weights)
+    features = [with_levels_in(table, each, rows, intercept) for each in features]
+    codings = _codings(table, features)
+    X, Y = design(features, rows, intercept), as_matrix(targets, rows)
+    how = ", ".join(table.remarks + ("sparse",) * is_sparse(X))
+    opening = f"{table.name}: {count(len(Y), 'row')} used, {count(X.shape[1] - intercept, 'feature')}"
+    opening += f" ({how})" * bool(how) + "." + "".join(f' "{each.name}" {each.remark}.' for each in used if each.remark)
     return Dataset(
         table.name,
-        as_matrix(features, rows, leading_ones=not options.no_intercept),
+        X,
         Y[:, 0] if len(targets) == 1 else np.ascontiguousarray(Y),
-        not options.no_intercept,
+        intercept,
         as_matrix(weights, rows)[:, 0] if weights else None,
-        _distinct_names(features),
+        tuple(name for coding in codings for name in coding.features),
         _distinct_names(targets),
-        remarks=tuple(remarks),
+        remarks=(opening, *dropped, *doubts, *level_doubts(codings)),
+        codings=tuple(codings),
     )
+
+
+def _features(
+    table: Table, named: Sequence[str], targets: list[Column], weights: list[Column], all_are_features: bool
+) -> tuple[list[Column], list[str]]:
+    """As numbers. Also says what was left out, and what was taken in doubt."""
+    others = [each for each in table.columns if each not in targets + weights and each.name != table.default_target]
+    usable = (Kind.NUMBERS, *CODED) if all_are_features else (Kind.NUMBERS,)
+    features = [table.find(name) for name in named] or [each for each in others if each.kind in usable]
+    for column, uses in Counter(features + targets + weights).items():
+        if uses > 1 and not (uses == 2 and column in weights and column in features):
+            raise InputError(f'{table.name}: column "{column.name}" is named twice among target, columns and weights.')
+    features = [coded(table, each) for each in features]
+    for column in features + targets + weights:
+        table.require_numbers(column)
+    if named:
+        return features, []
+    left_out = [each for each in others if each.kind not in usable]
+    leaving = f"Left out: {listed([f'{each.name} ({each.kind})' for each in left_out])}."
+    leaving += f" {_HOW_TO_USE}" * any(each.kind in CODED for each in left_out)
+    if not features:
+        is_empty = any(each.kind is Kind.EMPTY and each.header for each in others)
+        cause = "no usable rows" if is_empty else "no numeric column is left to be a feature"
+        raise InputError(f"{table.name}: {cause}. {leaving}")
+    doubts = [f'"{each.name}" {each.doubt}, and is used as a feature.' for each in features if each.doubt]
+    return features, [leaving] * bool(left_out) + doubts
+
+
+def _codings(table: Table, features: list[Column]) -> list[Coding]:
+    names = _distinct_names(features)
+    codings = [replace(each.coding or Coding(""), name=name) for each, name in zip(features, names, strict=True)]
+    uses = Counter(name for coding in codings for name in coding.features)
+    if not uses:
+        raise InputError(f"{table.name}: there is no feature. {' '.join(level_doubts(codings))}")
+    if (most := uses.most_common(1)[0])[1] > 1:
+        raise InputError(f'{table.name}: two features would be called "{most[0]}"; rename a column.')
+    return codings
 
 
 def _usable_rows(table: Table, used: list[Column], weights: list[Column]) -> tuple[Vector | None, list[str]]:

@@ -1,41 +1,77 @@
-"""A pandas data frame as a table."""
+"""A data frame as a table: pandas's, or any that can be had as Arrow's, such as polars's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lsqbench.tables.cells import numeric_gaps, truths_as_digits
+from lsqbench.tables import cells
+from lsqbench.tables.files.source import library
 from lsqbench.tables.options import TableOptions
 from lsqbench.tables.table import Column, Kind, Table, numeric_column
 
 _DATES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")  # as pandas infers them
+Place = Callable[[int], str]
 
 
-def table_of_frame(frame: pd.DataFrame, options: TableOptions) -> Table:
-    columns, labels = [], [frame.index.to_flat_index().to_series()]
+def as_pandas(data: Any) -> Any:
+    """Anything but a frame of another library comes back as it is."""
+    if not (hasattr(data, "__arrow_c_stream__") and hasattr(type(data), "schema")):
+        return data
+    return frame_of_arrow(library("pyarrow", "a polars or Arrow frame").table(data))
+
+
+def frame_of_arrow(table: Any) -> pd.DataFrame:
+    """An index that pandas saved under a name is a column, as it would be in a text file."""
+    frame = table.to_pandas(split_blocks=True)
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(named) if named else frame
+
+
+def table_of_frame(
+    frame: pd.DataFrame, options: TableOptions, has_header: bool = True, place: Place = Table.place
+) -> Table:
+    columns, labels = [], [] if isinstance(frame.index, pd.RangeIndex) else [frame.index.to_flat_index().to_series()]
     for number, (header, series) in enumerate(frame.items(), 1):
-        columns.append(column := _column(number, str(header).strip(), series.reset_index(drop=True), options))
+        blank = Column(number, str(header).strip(), np.broadcast_to(np.nan, len(series)))
+        columns.append(column := _column(blank, series.reset_index(drop=True), options, has_header, place))
         if column.flaw or column.kind in (Kind.TEXT, Kind.CATEGORIES):
-            labels.append(series)
-    return Table("the data frame", columns, labels=tuple(labels))
+            labels.append(series if column.cells is None else column.cells)
+    return Table("the data frame", columns, place, labels=tuple(labels))
 
 
-def _column(number: int, header: str, series: pd.Series, options: TableOptions) -> Column:
-    gaps = numeric_gaps(options.na_values)
+def _column(blank: Column, series: pd.Series, options: TableOptions, has_header: bool, place: Place) -> Column:
+    def numeric(values: Any) -> Column:
+        return numeric_column(blank.number, blank.header, values, cells.numeric_gaps(options.na_values), has_header)
+
     if series.dtype.kind in "biuf":
-        return numeric_column(number, header, series.to_numpy(np.float64, na_value=np.nan), gaps, has_header=True)
-    values, content = np.full(len(series), np.nan), pd.api.types.infer_dtype(series)
+        return numeric(series.to_numpy(np.float64, na_value=np.nan))
+    content = pd.api.types.infer_dtype(series)
+    if content == "mixed" and any(isinstance(cell, list | dict | np.ndarray) for cell in series):
+        return replace(blank, kind=Kind.NESTED)
+    if content == "string" or "mixed" in content:
+        series = (
+            series.str.strip() if content == "string" else series.map(lambda c: c.strip() if isinstance(c, str) else c)
+        )
+    original = series if content in _DATES else series.where(~series.isin(["", *options.na_values]))
+    blank, content = replace(blank, cells=original), pd.api.types.infer_dtype(original.dropna())
     if content == "categorical" or content in _DATES:
-        return Column(number, header, values, Kind.CATEGORIES if content == "categorical" else Kind.DATES)
-    present = truths_as_digits(series[series.notna() & ~series.isin(options.na_values)].astype(object))
-    if any(isinstance(cell, complex | np.complexfloating) for cell in present):
-        advice = "Give the real and imaginary parts a column each, or choose other columns."
-        return Column(number, header, values, flaw=lambda: f"its numbers are complex. {advice}")
-    parsed = pd.to_numeric(present, errors="coerce")
-    words = present[parsed.isna()]
-    if 2 * len(words) > len(present):
-        return Column(number, header, values, Kind.TEXT)
+        return replace(blank, kind=Kind.CATEGORIES if content == "categorical" else Kind.DATES)
+    present = original.dropna().astype(object)
+    if content not in ("floating", "integer", "mixed-integer-float", "decimal"):
+        if any(isinstance(cell, complex | np.complexfloating) for cell in present):
+            advice = "Give the real and imaginary parts a column each, or choose other columns."
+            return replace(blank, flaw=lambda: f"its numbers are complex. {advice}")
+        present = cells.truths_as_digits(present)
+    present, unit = cells.without_unit(present)
+    words = original[present.index[pd.to_numeric(present, errors="coerce").isna()]]
+    near_numbers = sum(cells.is_number(cells.split_unit(str(word))[0]) for word in words[:100])
+    if 2 * len(words) > len(present) and 2 * near_numbers < len(words[:100]):
+        return replace(blank, kind=Kind.TEXT)
     if len(words):
-        flaw = f'row {words.index[0] + 1}: "{words.iloc[0]}" is not a number.'
-        return Column(number, header, values, flaw=lambda: flaw)
-    values[present.index] = parsed
-    return numeric_column(number, header, values, gaps, has_header=True)
+        return replace(blank, flaw=lambda: f'{place(words.index[0])}: "{words.iloc[0]}" is not a number.')
+    values = np.full(len(series), np.nan)
+    values[present.index] = present.to_numpy(np.float64)
+    return replace(numeric(cells.in_unit(values, unit)), cells=original, remark=cells.unit_remark(unit))

@@ -7,25 +7,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lsqbench.records.arrays import Vector
+from lsqbench.records.arrays import Vector, is_sparse
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
 from lsqbench.tables.alignment import aligned
 from lsqbench.tables.arrays import table_of_arrays
 from lsqbench.tables.datasets import dataset_of
-from lsqbench.tables.frames import table_of_frame
+from lsqbench.tables.frames import as_pandas, table_of_frame
 from lsqbench.tables.options import TableOptions
-from lsqbench.tables.table import Column, Kind, Table
+from lsqbench.tables.sparse import table_of_sparse
+from lsqbench.tables.table import CODED, Column, Kind, Table
 from lsqbench.tables.totals import refuse_totals
 
 
 def dataset_in_memory(data: Any, options: TableOptions, target: Any = None, weights: Any = None) -> Dataset:
     """`target` and `weights` are values; where they name columns, they are among the options."""
+    for option in (option for option in ("rhs", "sheet") if getattr(options, option)):
+        raise InputError(f"{option} describes a file, so it cannot go with data that are given from Python.")
+    data, target = as_pandas(data), as_pandas(target)
+    if isinstance(data, pd.Series) and table_of_frame(data.to_frame(), options).columns[0].kind in CODED:
+        data = data.to_frame("x" if data.name is None else data.name)
     given = {"the target": target, "the weights": weights}
     parts = aligned({"the features": data} | {name: part for name, part in given.items() if part is not None})
     is_frame = isinstance(data, pd.DataFrame)
-    table = table_of_frame(data, options) if is_frame else _table("X", "x", data, options)
+    if is_sparse(data):
+        table = table_of_sparse("the data", data)
+    else:
+        table = table_of_frame(data, options) if is_frame else _table("X", "x", data, options)
     label = "target" if any(each.name.casefold().startswith("y") for each in table.columns) else "y"
     target_columns = _beside(table, "the target", label, parts.get("the target"), options)
     weight_columns = _beside(table, "the weights", "weights", parts.get("the weights"), options)
@@ -36,7 +45,11 @@ def dataset_in_memory(data: Any, options: TableOptions, target: Any = None, weig
     if is_frame:  # an array is the features and nothing else
         table = _without_copies(table, options, target, target_columns, Kind.TARGET)
         table = _without_copies(table, options, weights, weight_columns, Kind.WEIGHTS)
-    return dataset_of(table, options, target_columns, weight_columns)
+    # A frame that does not hold the target was passed as the features.
+    holds_target = not target_columns or any(
+        each.kind is Kind.TARGET or "target" in each.doubt for each in table.columns
+    )
+    return dataset_of(table, options, target_columns, weight_columns, all_are_features=not holds_target)
 
 
 def _table(name: str, label: str, values: Any, options: TableOptions) -> Table:
@@ -58,7 +71,7 @@ def _without_copies(table: Table, options: TableOptions, source: Any, given: lis
     """So that `frame["y"]` means what "y" means. A sole feature stays, since it can be nothing else."""
     named = [table.find(name) for name in (*options.target, options.weights) if name]
     features = [each for each in table.columns if each.kind is Kind.NUMBERS and each not in named]
-    if not given or len(features) < 2:
+    if not given or len(features) + sum(each.kind in CODED for each in table.columns) < 2:
         return table
     names = source.columns if isinstance(source, pd.DataFrame) else [getattr(source, "name", None)]
 

@@ -8,6 +8,8 @@ class TableOptions:
     target: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     weights: str | None = None
+    rhs: str | None = None  # the file of the target
+    sheet: str | None = None
     no_intercept: bool = False
     na_values: tuple[str, ...] = ()
     encoding: str = "utf-8"

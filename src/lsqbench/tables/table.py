@@ -3,14 +3,15 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.arrays import Design, Matrix, Vector
+from lsqbench.records.coding import Coding
 from lsqbench.records.errors import InputError, did_you_mean
 from lsqbench.records.units import size
 from lsqbench.solvers.kernels.threads import over_rows
@@ -23,10 +24,15 @@ class Kind(StrEnum):
     TEXT = "text"
     DATES = "dates or times"
     CATEGORIES = "categories"
+    NESTED = "lists or records"
     EMPTY = "empty"
+    BESIDE = "beside the table"
     ROW_NUMBER = "row number"
     TARGET = "same as the target"
     WEIGHTS = "same as the weights"
+
+
+CODED = (Kind.TEXT, Kind.DATES, Kind.CATEGORIES)  # these become features only when asked
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,10 @@ class Column:
     doubt: str = ""  # to be said if the column becomes a feature without being named
     total: float = math.nan  # of the values; where it is finite, so is each of them
     source: Matrix | None = None  # a matrix that it is a column of
+    cells: pd.Series | None = None  # as they were, where they are not just numbers; a gap is missing
+    remark: str = ""  # how it was read, to be said if it is used
+    coding: Coding | None = None  # once it is a feature of another kind than numbers; a level's value is its place
+    block: Design = None  # the sparse matrix that it stands for
 
     @property
     def is_complete(self) -> bool:
@@ -56,6 +66,13 @@ class Table:
     place: Callable[[int], str] = lambda row: f"row {row + 1}"
     remarks: tuple[str, ...] = ()
     labels: tuple[pd.Series, ...] = ()  # the cells of the columns that hold words
+    default_target: str = ""
+    sheet: str = ""
+    is_drawn: bool = False  # it has only some of its file's rows
+
+    def drawn(self, rows: Vector, total: int) -> "Table":
+        remark = f"drawn at random from {total:,}, since the file is too large for the memory"
+        return replace(self, place=lambda row: f"row {rows[row] + 1}", remarks=(remark,), is_drawn=True)
 
     def find(self, wanted: str, by_number: bool = True) -> Column:
         """By exact name, then regardless of case and outer spaces, then by number."""
@@ -73,6 +90,8 @@ class Table:
         raise InputError(f'{self.name}: no column "{wanted}"{hint}. {self.choices()}')
 
     def choices(self) -> str:
+        if any(each.block is not None for each in self.columns):
+            return "Give the number of a column of the matrix, or the target's own file with --rhs."
         if not any(each.header for each in self.columns):
             return f"It was read with no header: give a number from 1 to {len(self.columns)}, or --header LINE."
         return f"Numeric columns: {listed([each.name for each in self.columns if each.kind is Kind.NUMBERS])}."
@@ -80,7 +99,7 @@ class Table:
     def require_numbers(self, column: Column) -> None:
         if column.flaw:
             raise InputError(f'{self.name}, column "{column.name}", {column.flaw()}')
-        if column.kind in (Kind.TEXT, Kind.DATES, Kind.CATEGORIES):
+        if column.kind in (*CODED, Kind.NESTED):
             raise InputError(f'{self.name}: column "{column.name}" holds {column.kind}, not numbers. {self.choices()}')
         for row in () if column.is_complete else np.flatnonzero(np.isinf(column.values))[:1]:
             cell = f'column "{column.name}", {self.place(row)}'
@@ -130,11 +149,12 @@ def as_matrix(columns: list[Column], rows: Vector | None = None, leading_ones: b
     return matrix
 
 
-def require_room(name: str, needed: float, limit: float) -> None:
+def require_room(name: str, needed: float, limit: float, can_draw: bool = False) -> None:
     if needed > limit:
+        advice = "Give run or gate --samples, which reads only so many rows," if can_draw else "Use a smaller file,"
         raise InputError(
             f"{name}: reading it needs about {size(needed)} of memory; the limit is {size(limit)}. "
-            "Use a smaller file, or raise --max-memory."
+            f"{advice} or raise --max-memory."
         )
 
 

@@ -6,9 +6,8 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, islice, repeat
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,8 @@ from lsqbench.records.arrays import Vector
 from lsqbench.records.errors import InputError
 from lsqbench.records.units import count
 from lsqbench.tables import cells
-from lsqbench.tables.layout import SPACES, Layout, Row, find_layout, split_rows
+from lsqbench.tables.files.layout import SPACES, Layout, Row, find_layout, split_rows
+from lsqbench.tables.files.source import Source
 from lsqbench.tables.options import TableOptions
 from lsqbench.tables.precision import NEAREST_DOUBLE
 from lsqbench.tables.table import Column, Kind, Table, numeric_column, require_room
@@ -27,49 +27,51 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
 _BYTES_PER_CELL = 40  # the parser's pointers, the column and the design matrix
 
 
-def read_text(path: Path, options: TableOptions, memory: float) -> Table:
+def read_text(source: Source, options: TableOptions, memory: float) -> Table:
     try:
         codec = codecs.lookup(options.encoding).name
-        return _TextFile.open(path, options, "utf-8-sig" if codec == "utf-8" else codec, memory).table()
+        return _TextFile.open(source, options, "utf-8-sig" if codec == "utf-8" else codec, memory).table()
     except LookupError as error:
         if type(error) is not LookupError:
             raise
         raise InputError(f'--encoding: "{options.encoding}" is not a text encoding.') from None
     except UnicodeError:
         raise InputError(
-            f"{path.name} is not {options.encoding} text. Name its encoding, such as --encoding cp1252 or "
-            "--encoding utf-16; save a spreadsheet as CSV, and unpack a compressed file."
+            f"{source.name} is not {options.encoding} text. Name its encoding, such as --encoding cp1252 or "
+            "--encoding utf-16."
         ) from None
     except (pd.errors.ParserError, csv.Error) as error:
         cause = str(error).strip().rpartition("C error: ")[2]
-        raise InputError(f"{path.name} is not a regular table: {cause}. Look for a stray delimiter or quote.") from None
+        raise InputError(
+            f"{source.name} is not a regular table: {cause}. Look for a stray delimiter or quote."
+        ) from None
 
 
 @dataclass(frozen=True)
 class _TextFile:
-    path: Path
+    source: Source
     options: TableOptions
     encoding: str
     layout: Layout
 
     @classmethod
-    def open(cls, path: Path, options: TableOptions, encoding: str, memory: float) -> "_TextFile":
+    def open(cls, source: Source, options: TableOptions, encoding: str, memory: float) -> "_TextFile":
         lines: list[str] = []
-        with path.open(encoding=encoding) as file:
+        with source.open_text(encoding) as file:
             while len(lines) < (20 if sum(map(len, lines)) > _SAMPLE_CHARACTERS else _SAMPLE_LINES):
                 if not (line := file.readline(_LONGEST_LINE)):
                     break
                 if "\0" in line:
                     raise InputError(
-                        f"{path.name}, line {len(lines) + 1}: a NUL character. The file is damaged, is not text, "
+                        f"{source.name}, line {len(lines) + 1}: a NUL character. The file is damaged, is not text, "
                         "or needs --encoding utf-16-le."
                     )
                 lines.append(line)
-        layout = find_layout(path.name, lines, options)
-        nbytes = path.stat().st_size
+        layout = find_layout(source.name, lines, options)
+        nbytes = source.nbytes
         rows = nbytes * len(lines) / sum(map(len, lines))
-        require_room(path.name, 2 * nbytes + _BYTES_PER_CELL * rows * layout.width, memory)
-        return cls(path, options, encoding, layout)
+        require_room(source.name, 2 * nbytes + _BYTES_PER_CELL * rows * layout.width, memory)
+        return cls(source, options, encoding, layout)
 
     def table(self) -> Table:
         layout, frame = self.layout, self._parse()
@@ -82,7 +84,7 @@ class _TextFile:
         columns = [self._column(index + 1, name, frame[index], place) for index, name in enumerate(names)]
         labels = tuple(frame[each.number - 1] for each in columns if each.flaw or each.kind is Kind.TEXT)
         remarks = ["decimal commas"] * (layout.decimal == ",") + ["no header"] * (not layout.names)
-        table = Table(self.path.name, columns, place, tuple(remarks), labels)
+        table = Table(self.source.name, columns, place, tuple(remarks), labels)
         refuse_totals(table)  # first, since a note often follows them
         if irregular:
             raise InputError(irregular)
@@ -102,13 +104,13 @@ class _TextFile:
             "skip_blank_lines": False,
             **NEAREST_DOUBLE,
         }
-        with self.path.open(encoding=self.encoding) as file:
+        with self.source.open_text(self.encoding) as file:
             preamble = [file.readline() for _ in range(layout.skipped_lines)]
             # pandas skips rows, not lines, and the two agree unless a quote is left open.
             if not any(line.count('"') % 2 for line in preamble) and file.newlines != "\r":
                 with suppress(pd.errors.ParserError), warnings.catch_warnings(action="ignore"):
                     where = {"encoding": self.encoding, "skiprows": len(preamble), "compression": None}
-                    frame = pd.read_csv(self.path.resolve(), **where, **options)
+                    frame = pd.read_csv(self.source.for_a_library(), **where, **options)
                     if not any("mixed" in pd.api.types.infer_dtype(frame[each]) for each in frame):
                         return frame
             try:
@@ -121,7 +123,7 @@ class _TextFile:
         return f"line {int(number) + self.layout.skipped_lines + (unit == 'row')}"
 
     def _rows(self) -> Iterator[Row]:
-        with self.path.open(encoding=self.encoding) as file:
+        with self.source.open_text(self.encoding) as file:
             skipped = self.layout.skipped_lines
             for row in split_rows(islice(file, skipped, None), self.layout.delimiter):
                 yield Row(row.line + skipped, row.cells)
@@ -144,7 +146,7 @@ class _TextFile:
             elif len(row.cells) < least or row.used > most:
                 found = len(row.cells) if len(row.cells) < least else row.used
                 return frame.drop(index=empty), (
-                    f"{self.path.name}, line {row.line}: {count(found, 'cell')} where {least} are expected, in "
+                    f"{self.source.name}, line {row.line}: {count(found, 'cell')} where {least} are expected, in "
                     f'"{self.layout.delimiter.join(row.cells)[:60]}". Mend or remove that line, or give '
                     "--delimiter or --header."
                 )
@@ -154,7 +156,7 @@ class _TextFile:
         if not wanted.any():
             return
         skipped, total = self.layout.skipped_lines, 0
-        with self.path.open(encoding=self.encoding) as file:
+        with self.source.open_text(self.encoding) as file:
             marks, lines = chain(wanted.tolist(), repeat(False)), {}
             for total, (line, mark) in enumerate(zip(islice(file, skipped, None), marks, strict=False), 1):
                 if mark:
@@ -171,7 +173,8 @@ class _TextFile:
         if series.dtype.kind in "biuf":
             return numeric_column(number, header, series.to_numpy(np.float64), gaps, has_header)
         text = series.fillna("").astype(str).str.strip().reset_index(drop=True)
-        present = cells.truths_as_digits(text[~text.isin([*cells.GAPS, *self.options.na_values])])
+        original = text.where(~text.isin([*cells.GAPS, *self.options.na_values]))
+        present, unit = cells.without_unit(cells.truths_as_digits(original.dropna()))
         is_plain = present.str.fullmatch(cells.plain(decimal))
         rest = present[~is_plain]
         is_grouped = rest.str.fullmatch(cells.grouped(decimal))
@@ -179,21 +182,25 @@ class _TextFile:
         values = np.full(len(text), np.nan)
         near_numbers = words.str.fullmatch(f"{cells.WITH_UNIT}|{cells.plain(cells.OTHER_MARK[decimal])}").sum()
         if 2 * (len(words) - near_numbers) > len(present):
-            return Column(number, header, values, Kind.TEXT)
+            return Column(number, header, values, Kind.TEXT, cells=original)
 
         def flawed(bad: pd.Series, advice: str) -> Column:
-            return Column(number, header, values, flaw=lambda: f'{place(bad.index[0])}: "{bad.iloc[0]}" {advice}')
+            cell = f'"{original[bad.index[0]]}" {advice}'
+            return Column(number, header, values, flaw=lambda: f"{place(bad.index[0])}: {cell}", cells=original)
 
         if len(words):
             advice = "Correct it, name it as a gap with --na-values, or choose other --columns."
             if cells.is_number(words.iloc[0]):
                 advice = f'The decimal mark was taken to be "{decimal}"; correct the cell, or give --decimal.'
+            if cells.split_unit(words.iloc[0])[1]:
+                advice = "A percent or currency sign is read only if every cell of the column has the same one."
             return flawed(words, f"is not a number. {advice}")
         doubtful = grouped[grouped.str.fullmatch(cells.EITHER_WAY.pattern)]
         if len(doubtful) and not self.options.decimal and not _groups_thousands(present[is_plain], grouped):
             return flawed(doubtful, f"could be a fraction or thousands. Correct it, or give --decimal {decimal}")
         values[present.index] = [cells.to_float(cell, decimal) for cell in present]
-        return numeric_column(number, header, values, gaps, has_header)
+        column = numeric_column(number, header, cells.in_unit(values, unit), gaps, has_header)
+        return replace(column, cells=original, remark=cells.unit_remark(unit))
 
 
 def _groups_thousands(plain: pd.Series, grouped: pd.Series) -> bool:

@@ -9,12 +9,17 @@ from functools import cached_property
 from itertools import pairwise
 
 from lsqbench.records.errors import InputError
-from lsqbench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, is_number
+from lsqbench.tables import cells as written
+from lsqbench.tables.cells import EITHER_WAY, GAPS, TRUTHS, decimal_votes, split_unit
 from lsqbench.tables.options import TableOptions
 
 SPACES = " "
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACES}  # by precedence
 _YEAR = re.compile(r"(18|19|20)[0-9]{2}|2100")
+
+
+def is_number(cell: str) -> bool:
+    return written.is_number(split_unit(cell)[0])
 
 
 @dataclass(frozen=True)
@@ -240,7 +245,7 @@ def _names(header: Row, reading: _Reading, lines: list[str]) -> list[str]:
 
 
 def _decimal(name: str, reading: _Reading, data: list[Row]) -> str:
-    cells = [(row.line, row.cell(index)) for row in data for index in reading.numeric]
+    cells = [(row.line, split_unit(row.cell(index))[0]) for row in data for index in reading.numeric]
     if votes := decimal_votes(cell for _, cell in cells):
         return votes.most_common(1)[0][0]
     for line, cell in cells:

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import issparse
+
+import lsqbench
+
+pytestmark = pytest.mark.filterwarnings("error")
+FRAME = pd.DataFrame({"season": ["winter", "spring", "autumn"] * 3, "x": np.arange(9.0) ** 2})
+Y = 1 + 2 * FRAME["x"] + FRAME["season"].map({"autumn": 0, "spring": 10, "winter": -5})
+TRUTH = pytest.approx({"intercept": 1, "season[spring]": 10, "season[winter]": -5, "x": 2})
+
+
+@pytest.mark.parametrize("dtype", ["str", object, pd.CategoricalDtype(["winter", "unused", "autumn", "spring"])])
+def test_a_column_that_is_named_or_passed_as_a_feature_becomes_indicators(dtype):
+    frame = FRAME.astype({"season": dtype})
+    assert lsqbench.fit(frame, Y).coefficients == TRUTH
+    assert lsqbench.fit(frame.assign(y=Y), "y", columns="season,x").coefficients == TRUTH
+    assert len(lsqbench.fit(frame["season"], Y, no_intercept=True).coefficients) == 3
+
+
+def test_predictions_use_the_same_coding(write):
+    model = lsqbench.fit(FRAME, Y)
+    assert model.predict({"x": 1, "season": "winter"}) == pytest.approx([-2])
+    found = model.predict(write("new.csv", "x,season\n0, spring\n1,\n2,autumn\n"))
+    assert found == pytest.approx([11, np.nan, 5], nan_ok=True)
+    with pytest.raises(
+        lsqbench.InputError, match=r'row 2: the model has not seen the level "Winter" .did you mean "winter"'
+    ):
+        model.predict({"x": [1, 2], "season": ["spring", "Winter"]})
+
+
+def test_levels_that_look_like_numbers_in_new_rows(write):
+    model = lsqbench.fit(write("t.csv", "k,y\n" + "007,1\nab,2\ncd,5\n" * 2), "y", columns="k")
+    assert model.predict(write("new.csv", "k\n007\n")) == pytest.approx([1])
+    numbered = lsqbench.fit(pd.Series([10, 9, 100] * 2, dtype="category", name="k"), [1, 2, 3] * 2)
+    assert list(numbered.coefficients) == ["intercept", "k[10]", "k[100]"] and numbered.predict([9.0]) == pytest.approx(
+        [2]
+    )
+
+
+def test_a_level_that_only_dropped_rows_have_gets_no_indicator():
+    frame = pd.concat([FRAME, pd.DataFrame({"season": ["a", None], "x": [np.nan, 1]})], ignore_index=True)
+    with pytest.warns(lsqbench.DataWarning, match="2 rows dropped"):
+        assert lsqbench.fit(frame, np.r_[Y, 0, 0]).coefficients == TRUTH
+
+
+def test_many_levels_make_the_design_sparse_and_too_many_are_refused():
+    shops = np.arange(600) % 200
+    model = lsqbench.fit(pd.DataFrame({"shop": [f"s{each:03}" for each in shops]}), shops * 2.0)
+    assert issparse(model.dataset.X) and model.coefficients["shop[s150]"] == pytest.approx(300)
+    assert model.predict({"shop": ["s007", None]}) == pytest.approx([14, np.nan], nan_ok=True)
+    with pytest.raises(lsqbench.InputError, match=r"9 levels in 9 rows, so it is an identifier"):
+        lsqbench.fit(FRAME.assign(name=list("abcdefghi")), Y)
+
+
+def test_two_spellings_of_a_level_are_named():
+    with pytest.warns(lsqbench.DataWarning, match='both "Winter" and "winter"'):
+        lsqbench.fit(FRAME.assign(season=["Winter", *FRAME["season"][1:]]), Y)
+
+
+DAYS = pd.to_datetime(["2024-01-02", "2024-01-13", "2024-03-04", "2025-05-06"])
+
+
+def dated(write, cells):
+    y = (DAYS - pd.Timestamp(0)).days * 2.0
+    return lsqbench.fit(write("t.csv", pd.DataFrame({"d": cells, "y": y}).to_csv(index=False)), "y", columns="d")
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y-%m-%dT%H:%M:%SZ"]
+)
+def test_a_named_date_becomes_days(write, form):
+    model = dated(write, DAYS.strftime(form))
+    assert model.coefficients == pytest.approx({"intercept": 0, "d": 2}, abs=1e-9)
+    for new in (DAYS[:1].strftime(form), DAYS[:1], ["2024-01-02"]):
+        assert model.predict({"d": new}) == pytest.approx([2 * 19724])
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["01/02/2024", "03/02/2024", "04/03/2024", "06/05/2025"], "day or the month first"),
+        (["01/02/24", "13/02/24", "04/03/24", "06/05/25"], "more than one way"),
+        (["2024-01-02", "2024-02-31", "2024-03-04", "2025-05-06"], 'line 3: "2024-02-31" is not a date'),
+        (["13/02/2024", "02/13/2024", "04/03/2024", "06/05/2025"], "not a date like the others"),
+    ],
+)
+def test_a_date_in_doubt_is_refused(write, cells, cause):
+    with pytest.raises(lsqbench.InputError, match=cause):
+        dated(write, cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["5%", "12.3 %", "-0.7%"], [0.05, 0.123, -0.007]),
+        (["$1,200", "-$5", "($7.50)"], [1200, -5, -7.5]),
+        (["1.5 €", "20 €", "3.25€"], [1.5, 20, 3.25]),
+    ],
+)
+def test_percentages_and_amounts_are_numbers(write, cells, values):
+    frame = pd.DataFrame({"x": cells, "y": [1, 2, 4]})
+    for data in (frame, write("t.csv", frame.to_csv(index=False))):
+        assert lsqbench.fit(data, "y").dataset.X[:, 1].tolist() == values
+
+
+def test_units_with_decimal_commas_and_mixed_units(write):
+    assert lsqbench.fit(write("t.csv", "x;y\n1,5%;2 €\n3%;1.000,25 €\n"), "y").dataset.y.tolist() == [2, 1000.25]
+    for data in (write("t.csv", "x,y\n$1,2\n€3,4\n$5,7\n"), pd.DataFrame({"x": ["1%", "3", "5%"], "y": [1, 2, 4]})):
+        with pytest.raises(lsqbench.InputError, match="is not a number"):
+            lsqbench.fit(data, "y")

@@ -1,0 +1,223 @@
+import gzip
+import sys
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from scipy import io, sparse
+from sklearn.datasets import dump_svmlight_file
+from support import by_solver, measure
+
+import lsqbench
+from lsqbench.tables.files.source import Draw
+from lsqbench.tables.options import TableOptions
+from lsqbench.tables.reading import read_dataset
+
+pytestmark = pytest.mark.filterwarnings("ignore::lsqbench.DataWarning")
+RANDOM = np.random.default_rng(0)
+FRAME = pd.DataFrame(
+    {
+        "x": np.r_[np.nan, RANDOM.standard_normal(29).round(6)],
+        "kind": RANDOM.choice(["b", "a", "c d"], 30),
+        "when": pd.date_range("2024-01-01", periods=30, freq="18h"),
+        "flag": RANDOM.random(30) < 0.5,
+        "y": RANDOM.standard_normal(30).round(6),
+    }
+)
+COLUMNS = "x,kind,when,flag"
+MATRIX = sparse.csr_array(RANDOM.standard_normal((30, 4)).round(3) * (RANDOM.random((30, 4)) < 0.6))
+Y = RANDOM.standard_normal(30).round(3)
+
+
+def fitted(data, target="y", **options):
+    return lsqbench.fit(data, target, **options).coefficients
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.CSV.bz2", "t.xz", "t.zip", "t.parquet", "t.pq", "t.xlsx"])
+def test_one_table_gives_one_fit_in_every_format(name):
+    save = {"parquet": FRAME.to_parquet, "pq": FRAME.to_parquet, "xlsx": FRAME.to_excel}.get(name[2:], FRAME.to_csv)
+    save(name, index=False)
+    assert fitted(name, columns=COLUMNS) == fitted(FRAME, columns=COLUMNS)
+    assert list(fitted(name)) == ["intercept", "x", "flag"]
+
+
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.table])
+def test_frames_of_other_libraries(convert):
+    other = convert(FRAME)
+    model = lsqbench.fit(other, "y", columns=COLUMNS)
+    assert model.coefficients == fitted(FRAME, columns=COLUMNS) and fitted(other, other["y"]) == fitted(FRAME)
+    assert np.array_equal(model.predict(other), model.predict(FRAME), equal_nan=True)
+
+
+def workbook(*sheets, corner=None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets:
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+        if corner:
+            sheet[corner] = 1
+    book.save("t.xlsx")
+    return "t.xlsx"
+
+
+ROWS = [["x", "y"], [1, 3], [2, 5], [4, 9], [7, 15]]
+OTHER = [["x", "y"], [1, 1], [2, 0], [3, 7]]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        [("s", [["Sales, 2024"], [], *ROWS])],
+        [("s", [[], [], *([None, None, *row] for row in ROWS)])],
+        [("s", [*ROWS[:3], [], *ROWS[3:], ["NA", 1], [3, "#N/A"]])],
+        [("s", [ROWS[0], *([str(x), f" {y}"] for x, y in ROWS[1:])])],
+        [("s", [ROWS[0], [1, 3, None, 99.5], [2, 5, None, "a note"], *ROWS[3:]])],
+        [("empty", []), ("hidden", OTHER), ("s", ROWS), ("other", OTHER)],
+    ],
+)
+def test_workbooks_as_people_save_them(sheets):
+    assert fitted(workbook(*sheets)) == pytest.approx({"intercept": 1, "x": 2})
+
+
+def test_a_sheet_is_chosen_by_name_or_number():
+    name = workbook(("first", OTHER), ("Data 1", ROWS))
+    assert fitted(name, sheet="data 1 ") == fitted(name, sheet=2) == pytest.approx({"intercept": 1, "x": 2})
+    assert 'sheet "first" of 2' in lsqbench.fit(name, "y").dataset.remarks[0]
+    with pytest.raises(lsqbench.InputError, match="Its sheets: first, Data 1"):
+        fitted(name, sheet="third")
+
+
+@pytest.mark.parametrize(
+    ("rows", "corner", "cause"),
+    [
+        ([["Title"], [], ROWS[0], [1, 13], [22, 5], [41, 97], [7, 15], [71, 130]], None, "row 8 holds the totals"),
+        ([*ROWS, ["oops", 1]], None, 'row 6: "oops"'),
+        ([ROWS[0], ["kg", "m"], *ROWS[1:]], None, "line 1 or on line 2"),
+        (ROWS, "XFD1048576", "the limit is"),
+    ],
+)
+def test_a_workbook_is_refused_with_its_cause(rows, corner, cause):
+    with pytest.raises(lsqbench.InputError, match=cause):
+        fitted(workbook(("s", rows), corner=corner))
+
+
+def test_one_sparse_matrix_gives_one_fit_in_every_format(write):
+    io.mmwrite("A.mtx", MATRIX)
+    io.mmwrite("b.mtx", Y[:, None])
+    sparse.save_npz("A.npz", MATRIX.tocsc())
+    sparse.save_npz("Ab.npz", sparse.hstack([MATRIX, Y[:, None]]))
+    np.savetxt("b.txt", Y)
+    dump_svmlight_file(MATRIX, Y, "svm", zero_based=False)
+    models = [
+        lsqbench.fit("A.mtx", rhs="b.mtx"), lsqbench.fit("A.npz", rhs="b.txt"), lsqbench.fit("Ab.npz", "5"),
+        lsqbench.fit("svm"), lsqbench.fit(MATRIX, Y),
+    ]  # fmt: skip
+    truth = np.linalg.lstsq(design := np.c_[np.ones(30), MATRIX.toarray()], Y)[0]
+    for model in models:
+        assert model.coefficients == pytest.approx(dict(zip(["intercept", "x1", "x2", "x3", "x4"], truth, strict=True)))
+        for new in (MATRIX, MATRIX.toarray(), "svm", "A.mtx"):
+            assert model.predict(new) == pytest.approx(design @ truth)
+    assert models[3].predict(write("short", "0 2:1\n")) == pytest.approx([truth[0] + truth[2]])
+    with pytest.raises(lsqbench.InputError, match="x9, which the model has not seen"):
+        models[3].predict(write("long", "0 9:1\n"))
+    with pytest.raises(lsqbench.InputError, match=r"30 rows, but --rhs few has 2"):
+        lsqbench.fit("A.mtx", rhs=write("few", "1.5\n2.5\n"))
+
+
+@pytest.mark.parametrize(
+    "options", [{"scale": "std", "ridge": 2}, {"scale": "range", "ridge": 2}, {"ridge": "auto"}, {"local": 3}]
+)
+def test_a_sparse_fit_has_the_options_of_a_dense_one(options):
+    X, weights = MATRIX.copy(), np.arange(30.0)
+    X.data[-1] = np.nan
+    models = [lsqbench.fit(each, Y, weights=weights, **options) for each in (X, X.toarray())]
+    assert models[0].rows == 28 and models[0].predict(X) == pytest.approx(models[1].predict(X), nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("t.h5", b"\x89HDF\r\n\x1a\n\0", "HDF5 files are not supported"),
+        ("t.json", b'[{"x": 1}]', "JSON files are not supported"),
+        ("t.csv", gzip.compress(b"x,y\n1,2\n"), "must end in .gz"),
+        ("t.gz", b"x,y\n", "cannot be unpacked"),
+        ("t.parquet", b"PAR1 cut short", "cannot be read as Parquet"),
+        ("t.xlsx", b"PK\x03\x04 cut short", "cannot be read as a workbook"),
+        ("t.mtx", b"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n", "cannot be read as Matrix Market"),
+        ("t.mtx", b"%%MatrixMarket matrix coordinate real general\n9 99999999999 1\n1 1 1\n", "the limit is"),
+        ("t", b"1 2:1 1:3\n", "cannot be read as LIBSVM"),
+    ],
+)
+def test_what_cannot_be_read_is_named(cli, write, name, content, cause):
+    done = cli("fit", write(name, content), "--target=y")
+    assert done.code == 2 and cause in done.err
+
+
+def test_a_missing_reader_gives_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    with pytest.raises(lsqbench.InputError, match=r"pip install \S*formats"):
+        fitted(workbook(("s", ROWS)))
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused_long_before_it():
+    block = b"1,2\n" * 2**22
+    Path("t.gz").write_bytes(gzip.compress(block, 1) * 400)
+    tracemalloc.start()
+    with pytest.raises(lsqbench.InputError, match=r"unpacked.*the limit is 4\.00 GB"):
+        fitted("t.gz", max_memory="4GB")
+    assert tracemalloc.get_traced_memory()[1] < 2e8
+    tracemalloc.stop()
+    with zipfile.ZipFile("t.zip", "w") as archive:
+        archive.writestr("a.csv", "")
+        archive.writestr("b.csv", "")
+    with pytest.raises(lsqbench.InputError, match=r"holds a\.csv, b\.csv"):
+        fitted("t.zip")
+
+
+@pytest.mark.parametrize("name", ["t.npy", "t.parquet"])
+def test_a_file_larger_than_memory_gives_a_random_draw_of_its_rows(name):
+    rows = np.arange(200_000.0)
+    matrix = np.c_[np.where(rows % 3, rows, np.nan), 1 + 2 * rows]
+    np.save("t.npy", matrix)
+    pd.DataFrame(matrix, columns=["x", "y"]).to_parquet("t.parquet", row_group_size=30_000)
+    with pytest.raises(lsqbench.InputError, match="--samples"):
+        read_dataset(Path(name), TableOptions(target=("2",)), 1e6)
+    dataset = read_dataset(Path(name), TableOptions(target=("2",)), 1e6, Draw(500, 0))
+    assert 500 <= len(dataset.y) < 2000 and np.array_equal(dataset.y, 1 + 2 * dataset.X[:, 1])
+    assert (
+        dataset.X[:, 1].mean() == pytest.approx(100_000, rel=0.1)
+        and "drawn at random from 200,000" in dataset.remarks[0]
+    )
+
+
+PUBLISHED = [
+    ("real/Folds5x2_pp.xlsx", {"target": "EP"}, 9568, {0: 454.6092743, 1: -1.977513107, 4: -0.1580541029}, 0.92869609),
+    (
+        "real/SeoulBikeData.csv", {"target": "Rented Bike Count", "columns": "Hour,Temperature(°C),Seasons"}, 8760,
+        {0: 120.1479399, 2: 22.29056868, 3: -65.62355522, 4: -63.30871347, 5: -222.6670123}, 0.41919093,
+    ),
+    ("sparse/housing_scale", {}, 506, {0: 11.45282132, 1: -4.804875447, 13: -9.508619837}, 0.74064266),
+    ("sparse/illc1033.mtx.gz", {"rhs": "sparse/illc1033_rhs1.mtx.gz", "no_intercept": True}, 1033,
+     {0: 348.391404}, None),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("file", "options", "rows", "known", "r2"), PUBLISHED)
+def test_published_files_through_fit_and_run(data, file, options, rows, known, r2):
+    options = options | ({"rhs": data / options["rhs"]} if "rhs" in options else {})
+    model = lsqbench.fit(data / file, **options)
+    beta = np.array(list(model.coefficients.values()))
+    assert model.rows == rows and beta[list(known)] == pytest.approx(list(known.values()), rel=2e-9)
+    row = by_solver(measure(data=data / file, solvers="auto", samples=None, features=None, **options))["auto"]
+    assert row["digits"] >= 14 and (row["samples"], row["r2"]) == (rows, pytest.approx(r2 or model.r2, abs=1e-8))
+    if r2 is None:
+        assert (np.linalg.norm(beta), (rows * model.mse) ** 0.5) == pytest.approx((10302.3152, 0.752157869), rel=1e-8)
