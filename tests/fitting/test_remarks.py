@@ -27,15 +27,15 @@ def test_clean_data_have_no_remarks():
         (pd.interval_range(0, 5), "text"),
     ],
 )
-def test_other_columns_are_left_out_aloud_or_refused_by_name(values, kind):
+def test_other_columns_are_left_out_aloud_with_the_way_to_use_them(values, kind):
     frame = FRAME.assign(other=values)
     with pytest.warns(lsqbench.DataWarning, match=f"other .{kind}") as caught:
         model = lsqbench.fit(frame, "y")
-    assert (model.coefficients, model.remarks) == (LINE, (f"Left out: other ({kind}).",))
+    assert model.coefficients == LINE and model.remarks[0].startswith(f"Left out: other ({kind}). Name text")
     assert [each.filename for each in caught] == [__file__]
     assert lsqbench.fit(frame, "y", columns="x").remarks == ()
-    with pytest.raises(lsqbench.InputError, match=f'"other" holds {kind}'):
-        lsqbench.fit(frame, "y", columns="x,other")
+    if kind == "dates or times":
+        assert np.diff(lsqbench.fit(frame, "y", columns="other").dataset.X[:, 1]).tolist() == [1] * 4
 
 
 @pytest.mark.parametrize("values", [np.arange(5) * 1j, np.array([1, 2, 3, 4, 1j], object)])

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @takes(("Model", MODEL), TABLE)
 def fit(
-    file: Annotated[Path, Argument(help="A table, .npy, .npz or NIST StRD file.", show_default=False)],
+    file: Annotated[Path, Argument(help="A table, a matrix or a NIST StRD file.", show_default=False)],
     solver: Annotated[str, Option(help="Any backend, or path/to/file.py:function.")] = "auto",
     predict: Annotated[Path | None, Option(metavar="FILE", help="New rows, matched by column name.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,

@@ -10,6 +10,7 @@ from lsqbench.bench.host.machine import usable_memory
 from lsqbench.bench.sweeps.settings import TABLE, parsers
 from lsqbench.fitting.cross_validation import ridge_curve
 from lsqbench.fitting.dependence import dependent_columns
+from lsqbench.fitting.local import for_local_fits
 from lsqbench.fitting.model import Model, PerTarget
 from lsqbench.fitting.new_rows import Features
 from lsqbench.fitting.scaling import Scaling
@@ -17,13 +18,15 @@ from lsqbench.fitting.settings import MODEL
 from lsqbench.fitting.solution import checked_solution
 from lsqbench.problems.scoring import fit_quality
 from lsqbench.records.arrays import Vector
+from lsqbench.records.coding import Coding
 from lsqbench.records.dataset import Dataset
 from lsqbench.records.parsing import parsed
 from lsqbench.solvers.contract import Function
-from lsqbench.tables.datasets import dataset_of, read_dataset, read_table
+from lsqbench.tables.files.formats import read_table
+from lsqbench.tables.files.nist import is_nist
 from lsqbench.tables.in_memory import dataset_in_memory, is_values
-from lsqbench.tables.nist import is_nist
 from lsqbench.tables.options import TableOptions
+from lsqbench.tables.reading import dataset_of_file, read_dataset
 from lsqbench.tables.remarks import warn
 
 _SETTINGS = parsers(TABLE | MODEL)
@@ -34,7 +37,7 @@ def fit(
 ) -> Model:
     """Fit a linear model, with an intercept unless `no_intercept=True`.
 
-    `data` is a file, a data frame or an array of features. `target` and `weights` name columns, or are
+    `data` is a file, a data frame or a matrix of features. `target` and `weights` name columns, or are
     arrays. The other options are those of `lsqbench fit`: columns, ridge (a number or "auto"), scale,
     local, folds, seed, na_values and so on. A backend's failure or wrong answer raises SolveError.
     Whatever is left out or in doubt is said in a DataWarning, and kept in the model's `remarks`.
@@ -55,7 +58,9 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any,
     else:
         dataset, width = dataset_in_memory(data, table_options, **arrays), None
 
-    is_vector = dataset.feature_names == ("x",) and not isinstance(data, str | PathLike | pd.DataFrame)
+    is_vector = [each.name for each in dataset.codings] == ["x"] and not isinstance(data, str | PathLike | pd.DataFrame)
+    if chosen.get("local"):
+        dataset = for_local_fits(dataset)
     scaling = Scaling.of(dataset, chosen.get("scale"))
     scaled, ridge, curve = scaling.applied_to(dataset), chosen.get("ridge", 0.0), None
     if ridge == "auto":
@@ -68,7 +73,7 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any,
     return Model(
         coefficients={name: _per_target(values) for name, values in zip(names, beta, strict=True)},
         targets=dataset.target_names,
-        rows=len(dataset.X),
+        rows=len(dataset.y),
         r2=_per_target(quality.r2),
         mse=_per_target(quality.mse),
         mean_absolute_residual=_per_target(quality.mean_absolute_residual),
@@ -83,7 +88,13 @@ def fit_quietly(data: Any, target: Any, *, solver: str | Function, weights: Any,
         dataset=dataset,
         scaling=scaling,
         scaled_beta=solution.beta,
-        features=Features(dataset.feature_names, table_options, width, is_vector),
+        features=Features(
+            dataset.codings or tuple(map(Coding, dataset.feature_names)),
+            table_options,
+            width,
+            is_vector,
+            Path(data).resolve() if width else None,
+        ),
     )
 
 
@@ -92,7 +103,7 @@ def _read(path: Path, options: TableOptions, memory: float) -> tuple[Dataset, in
     if path.is_file() and is_nist(path):
         return read_dataset(path, options, memory), None
     table = read_table(path, options, memory)
-    return dataset_of(table, options), len(table.columns)
+    return dataset_of_file(table, options, memory), len(table.columns)
 
 
 def _per_target(values: Vector) -> PerTarget:

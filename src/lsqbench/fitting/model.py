@@ -9,10 +9,11 @@ from lsqbench.fitting.cross_validation import RidgeCurve
 from lsqbench.fitting.local import predict_locally
 from lsqbench.fitting.new_rows import Features
 from lsqbench.fitting.scaling import Scaling
-from lsqbench.records.arrays import Matrix, Vector
-from lsqbench.records.dataset import Dataset, with_intercept
+from lsqbench.records.arrays import Design, Matrix, Vector, dense
+from lsqbench.records.dataset import Dataset
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.contract import Function
+from lsqbench.tables.table import listed
 
 PerTarget = float | list[float]  # a list where there are several targets
 
@@ -25,8 +26,8 @@ class Model:
     r2: PerTarget
     mse: PerTarget
     mean_absolute_residual: PerTarget
-    rank: int
-    condition: float
+    rank: int | None  # unknown for some large sparse designs, and so is the condition
+    condition: float | None
     dependent: tuple[str, ...]  # the columns that take part in a dependency, exact or near
     digits: float | None
     ridge: float
@@ -49,14 +50,18 @@ class Model:
         nearly = "nearly depend on each other, so rounding in the data can sway their coefficients"
         exactly = "depend on each other, so other coefficients fit as well"
         full_rank = self.rank == len(self.coefficients)
-        return f"These columns {nearly if full_rank else exactly}: {', '.join(self.dependent)}."
+        return f"These columns {nearly if full_rank else exactly}: {listed(list(self.dependent), 50)}."
 
     def predict(self, new: Any) -> Vector:
         """For a file, a data frame or a mapping, matched by column name, or for an array of the features.
 
         A row with a gap gets NaN.
         """
-        X = self.scaling.apply(with_intercept(self.features.of(new), self.dataset.intercept))
+        return self.predict_design(self.features.of(new, self.dataset.intercept))
+
+    def predict_design(self, X: Design) -> Vector:
+        """For rows like those of the design matrix."""
+        X = self.scaling.apply(dense(X) if self.bandwidth or self.scaling.centre.any() else X)
         predictions = X @ self.scaled_beta
         if self.bandwidth:
             training = self.scaling.applied_to(self.dataset)
@@ -66,4 +71,4 @@ class Model:
                 except InputError as error:
                     raise InputError(f"new row {index + 1}: {error}") from None
                 predictions[index] = local
-        return predictions.reshape(len(X), *self.dataset.y.shape[1:])
+        return predictions.reshape(len(predictions), *self.dataset.y.shape[1:])

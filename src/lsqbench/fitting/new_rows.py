@@ -9,16 +9,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from lsqbench.bench.host.machine import usable_memory
-from lsqbench.records.arrays import Matrix
+from lsqbench.records.arrays import Design, Matrix, is_sparse
+from lsqbench.records.coding import Coding
 from lsqbench.records.errors import InputError
 from lsqbench.solvers.inputs import numbers
 from lsqbench.tables.alignment import aligned
 from lsqbench.tables.arrays import table_of_arrays
-from lsqbench.tables.datasets import read_table
-from lsqbench.tables.frames import table_of_frame
+from lsqbench.tables.coding import design, recoded
+from lsqbench.tables.files.formats import read_table
+from lsqbench.tables.frames import as_pandas, table_of_frame
 from lsqbench.tables.options import TableOptions
+from lsqbench.tables.sparse import matched, table_of_sparse
 from lsqbench.tables.table import Column, Table, as_matrix, listed
 
 
@@ -26,21 +30,45 @@ from lsqbench.tables.table import Column, Table, as_matrix, listed
 class Features:
     """What a model knows of the table that it was fitted to."""
 
-    names: tuple[str, ...]
+    codings: tuple[Coding, ...]
     options: TableOptions
     table_width: int | None  # of a file, whose columns may go by number
     is_vector: bool  # a fit to a vector calls it x, whatever its owner does
+    file: Path | None
 
-    def of(self, new: Any) -> Matrix:
-        table = self._table(new)
-        columns = self._columns(table)
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the columns that new rows must have."""
+        return tuple(each.name for each in self.codings)
+
+    def of(self, new: Any, intercept: bool) -> Design:
+        table, first = self._table(as_pandas(new)), self.codings[0]
+        has_block = any(each.block is not None for each in table.columns)
+        if first.indices:
+            numbers_only = table if has_block else table_of_sparse(table.name, csr_array(self._numbers(table)))
+            columns = [matched(numbers_only, first)]
+        elif has_block:
+            raise InputError(
+                f"{table.name} is a sparse matrix, but the model needs the columns {listed(list(self.names))}."
+            )
+        else:
+            columns = [recoded(table, *each) for each in zip(self._columns(table), self.codings, strict=True)]
         for column in columns:
             table.require_numbers(column)
-        return as_matrix(columns)
+        return design(columns, None, intercept)
+
+    def _numbers(self, table: Table) -> Matrix:
+        for column in table.columns:
+            table.require_numbers(column)
+        return as_matrix(table.columns)
 
     def _table(self, new: Any) -> Table:
         if isinstance(new, str | PathLike):  # it has its own layout
-            return read_table(Path(new), replace(self.options, header=None, delimiter=None), usable_memory())
+            sheet = self.options.sheet if self.file and Path(new).resolve() == self.file else None
+            options = replace(self.options, header=None, delimiter=None, sheet=sheet)
+            return read_table(Path(new), options, usable_memory())
+        if is_sparse(new) and self.codings[0].indices:
+            return table_of_sparse("the new rows", new)
         if isinstance(new, pd.Series) and self._is_column(new):
             new = new.to_frame(self.names[0])
         elif isinstance(new, pd.DataFrame) and self.is_vector and new.shape[1] == 1:
@@ -49,7 +77,11 @@ class Features:
             new = _frame_of(new)
         if isinstance(new, pd.DataFrame):
             return table_of_frame(new, self.options)
-        array, width = numbers("the new rows", new), len(self.names)
+        if self.names[1:] and any(each.levels or each.date_format is not None for each in self.codings):
+            raise InputError(f"give the new rows as a frame or a mapping, with the columns {listed(list(self.names))}.")
+        if self.codings[0].levels or self.codings[0].date_format is not None:
+            return table_of_frame(_frame_of({self.names[0]: new}), self.options)
+        array, width = numbers("the new rows", new), len(self.codings[0].indices) or len(self.names)
         array = array.reshape(-1, 1) if width == 1 and array.ndim < 2 else np.atleast_2d(array)
         if array.shape[1:] != (width,):
             raise InputError(f"the new rows have shape {array.shape}; each needs {width} features.")

@@ -5,10 +5,11 @@ import numpy as np
 from lsqbench.fitting.model import Model
 from lsqbench.fitting.solution import solver_name
 from lsqbench.records import units
-from lsqbench.records.arrays import Vector
-from lsqbench.reports.document import Block, Code, Heading, Picture, Table, Text
+from lsqbench.records.arrays import Vector, dense
+from lsqbench.reports.document import Block, Code, Heading, Picture, Table, Text, capped
 
 _MOST_POINTS, _MOST_LOCAL_POINTS = 5000, 500  # each local point costs a fit
+_MOST_COEFFICIENTS = 2000
 
 
 def summary(model: Model, predictions: Vector | None) -> list[Block]:
@@ -21,15 +22,18 @@ def summary(model: Model, predictions: Vector | None) -> list[Block]:
     columns, numeric = len(model.coefficients), range(1, len(model.targets) + 1)
     quality = {"R²": model.r2, "MSE": model.mse, "mean absolute residual": model.mean_absolute_residual}
     ridge = f" Ridge λ = {model.ridge:.6g}{', by cross-validation' * bool(model.ridge_curve)}." * bool(model.ridge)
+    rank = f"Rank {model.rank} of {columns}; condition number {model.condition or 0:.3g} with columns scaled."
+    rank = rank if model.rank is not None else "The rank is not known; this is the shortest of any best fits."
     blocks: list[Block] = [
         Heading("Coefficients"),
-        Table(["", *model.targets], [cells(*each, 10) for each in model.coefficients.items()], numeric),
+        *capped(
+            Table(["", *model.targets], [cells(*each, 10) for each in model.coefficients.items()], numeric),
+            _MOST_COEFFICIENTS,
+            "--json",
+        ),
         Heading("Fit"),
         Table(["", *model.targets], [cells(*each, 8) for each in quality.items()], numeric),
-        Text(
-            f"Rank {model.rank} of {columns}; condition number {model.condition:.3g} with columns scaled. "
-            f"{solver_name(model.solver)} gave {units.digits(model.digits)} correct digits.{ridge}"
-        ),
+        Text(f"{rank} {solver_name(model.solver)} gave {units.digits(model.digits)} correct digits.{ridge}"),
     ]
     if model.dependent:
         blocks.append(Text(model.dependence_remark, True))
@@ -55,8 +59,7 @@ def pictures(model: Model, with_fit: bool) -> list[Picture]:
     if with_fit:
         most = _MOST_LOCAL_POINTS if model.bandwidth else _MOST_POINTS
         shown = dataset.rows(np.random.default_rng(0).permutation(model.rows)[:most])
-        features = shown.X[:, int(dataset.intercept) :]
-        actual, fitted = (each.reshape(len(features), -1) for each in (shown.y, model.predict(features)))
-        feature = (dataset.feature_names[0], features[:, 0]) if dataset.features == 1 else None
+        actual, fitted = (each.reshape(len(shown.y), -1) for each in (shown.y, model.predict_design(shown.X)))
+        feature = (dataset.feature_names[0], dense(shown.X)[:, -1]) if dataset.features == 1 else None
         found.append(plots.fit_and_residuals(model.targets, actual, fitted, feature, model.rows))
     return found

@@ -1,12 +1,13 @@
 """One backend's answer to one dataset, checked as a benchmark would check it."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
 from lsqbench.problems.reference import Reference, condition_of, reference_for, reference_from
 from lsqbench.problems.scoring import Problem, digits_of
-from lsqbench.records.arrays import Matrix, Vector
+from lsqbench.records.arrays import Matrix, Vector, is_sparse
 from lsqbench.records.dataset import Dataset, ordinary
 from lsqbench.records.errors import InputError
 from lsqbench.records.measurement import Status
@@ -38,7 +39,7 @@ def checked_solution(dataset: Dataset, ridge: float, solver: str | Function) -> 
     name, answer = solver_name(solver), None
     try:
         if solver == "auto":
-            answer = auto.answer_for(X, y, CONVERGED if X.size > _LARGE else 0.0, X.dtype)
+            answer = auto.answer_for(X, y, CONVERGED if prod(X.shape) > _LARGE else 0.0, X.dtype)
         beta = auto.coefficients_of(answer, y) if answer else solve(X, y, solver)
     except InputError:
         raise
@@ -47,7 +48,7 @@ def checked_solution(dataset: Dataset, ridge: float, solver: str | Function) -> 
     if beta.shape != (X.shape[1], *y.shape[1:]) or beta.dtype.kind not in "iuf":
         raise SolveError(f"{name} returned {beta.dtype} of shape {beta.shape}, not one number for each column.")
     beta = beta.astype(np.float64).reshape(X.shape[1], -1)
-    if answer and X.size > _LARGE and (unscored := _beyond_doubt(answer, X, y)):
+    if answer and X.size > _LARGE and not is_sparse(X) and (unscored := _beyond_doubt(answer, X, y)):
         return Solution(beta, digits_of(unscored.error), unscored)
     problem = Problem(X, y, dataset, reference_from(answer, X, y) if answer else reference_for(X, y))
     score = problem.score(beta)
