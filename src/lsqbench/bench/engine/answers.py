@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqbench.bench.workers.process import Reply
+from lsqbench.problems.batches import Batch
 from lsqbench.problems.scoring import Problem, Score
 
 
 @dataclass
 class Answers:
-    problem: Problem
+    problem: Problem | Batch
     first: Score | None = None
     worst: Score | None = None
 

@@ -21,6 +21,7 @@ from lsqbench.bench.sweeps.plan import Plan
 from lsqbench.bench.workers.group import Workers, process_key, start_together
 from lsqbench.bench.workers.process import Fault
 from lsqbench.bench.workers.workspace import Workspace
+from lsqbench.problems.batches import Batch
 from lsqbench.problems.scoring import Problem
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status, Trial
@@ -82,7 +83,7 @@ class Round:
     monitor: Monitor
     cores: list[int] | None
     _case: Case | None = None
-    _problem: Problem | None = None
+    _problem: Problem | Batch | None = None
     _files: tuple[Path, ...] = ()
 
     def measure(self, case: Case, tasks: Mapping[Contender, Task]) -> dict[Contender, Trial]:
@@ -136,7 +137,7 @@ class Round:
             return SuiteTurn(*common)
         return SolverTurn(*common, answers=Answers(self._problem_of(case)), files=[*self._files])
 
-    def _problem_of(self, case: Case) -> Problem:
+    def _problem_of(self, case: Case) -> Problem | Batch:
         if case != self._case or self._problem is None:
             self.workers.clear()
             self.remove_files()

@@ -42,8 +42,8 @@ class SolverTurn(Turn):
             self._pools = [Pool(**each, environment=self.contender.environment.name) for each in pools["pools"]]
 
     def trial(self, blank: Measurement, samples: list[Sample]) -> Trial:
-        reference = self.answers.problem.reference
-        return super().trial(replace(blank, rank=reference.rank, condition=reference.condition), samples)
+        rank, condition = self.answers.problem.rank_and_condition
+        return super().trial(replace(blank, rank=rank, condition=condition), samples)
 
     def _judged(self, blank: Measurement) -> Measurement | None:
         return replace(blank, **vars(self.answers.worst)) if self.answers.worst else None
@@ -113,5 +113,5 @@ class SolverTurn(Turn):
         return not lapses(original=True) and lapses(original=False)
 
     def _ask(self, do: str, grace: float, **arguments: Any) -> Reply:
-        checking = self.answers.problem.X.nbytes / 1e8  # the worker rewrites the input, and compares it with its file
+        checking = self.answers.problem.X.size / 1e7  # the worker rewrites the input, and compares it with its file
         return super()._ask(do, grace + checking, **arguments)

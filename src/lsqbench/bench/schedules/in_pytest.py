@@ -16,6 +16,7 @@ from lsqbench.bench.sweeps.sweep import make_sweep
 from lsqbench.bench.workers.program import libraries
 from lsqbench.bench.workers.program.calls import Calls
 from lsqbench.bench.workers.program.inputs import Inputs
+from lsqbench.bench.workers.program.storage import as_saved
 from lsqbench.bench.workers.program.waiting import waiting
 from lsqbench.problems.scoring import Score
 from lsqbench.records.case import Case, varying
@@ -52,7 +53,10 @@ class Benchmark:
         if solve is None and self.source.facts.missing:
             pytest.skip(self.source.facts.missing)
         problem = self.plan.problem(self.case)
-        calls = Calls(solve or function_of(self.source), Inputs(problem.X.copy(), problem.y.copy()), loading)
+        function = loading.adapted(
+            solve or function_of(self.source), problem.X, bool(solve) or self.source.facts.takes_sparse
+        )
+        calls = Calls(function, Inputs(problem.X.copy(), problem.y.copy()), loading)
         benchmark.group = self.case.label(("problem", *varying(self.plan.cases)))
         with threadpool_limits(self.case.threads):
             try:
@@ -61,8 +65,8 @@ class Benchmark:
                 pytest.skip(str(reason))
             _, condition = Monitor(self.case.threads).watch(lambda: _time(benchmark, calls))
         score = problem.worst(calls.new_answers())
-        originals = {"X": problem.X, "y": problem.y}
-        if calls.inputs.changed(lambda name, _: io.BytesIO(originals[name].tobytes()).read):
+        originals = as_saved(problem.X, problem.y)
+        if calls.inputs.changed(lambda name: io.BytesIO(originals[name].tobytes()).read):
             score = replace(score, status=Status.WRONG, note="it changed its input")
         row = self._row(self.solver if solve is None else getattr(solve, "__name__", self.solver), score)
         benchmark.extra_info.update(extra_info(row), **{IS_DISTURBED: condition is not Condition.CLEAN})

@@ -44,6 +44,7 @@ def sweep_settings(sweep: Sweep) -> dict[str, Any]:
     values |= {
         "solvers": list(dict.fromkeys(solver.given for solver in sweep.solvers)),
         "data": short_path(sweep.data) if isinstance(sweep.data, str) else None,
+        "rhs": sweep.table.rhs and short_path(sweep.table.rhs),
         "grid": sweep.grids,
         "pytest": list(map(short_path, sweep.pytest)) or None,
         "env": {recipe.name: recipe.shareable() for recipe in sweep.env} or None,

@@ -28,7 +28,17 @@ GRID = {
     "targets": Setting(several(count), "LIST", "Numbers of targets, for generated problems."),
     "ridge": Setting(several(number(0)), "LIST", "Ridge penalties; the intercept is not penalised."),
     "dtype": Setting(several(choice("dtype", ["float64", "float32"])), "LIST", "float64 (default), float32."),
-    "layout": Setting(several(choice("layout", ["C", "F"])), "LIST", "Of X in memory: C (by rows, default), F."),
+    "layout": Setting(
+        several(choice("layout", ["C", "F", "csr"])),
+        "LIST",
+        "Of X: C (by rows), F, csr. Default: csr for sparse data, else C.",
+    ),
+    "density": Setting(
+        several(number(1e-9, 1)), "LIST", "The share of entries that are not zero, for sparse. Default 0.01."
+    ),
+    "batch": Setting(
+        several(number(1, 1e6, whole=True)), "LIST", "Problems that one call solves as a stack. Default 1."
+    ),
     "threads": Setting(several(count), "LIST", "Thread limits. Default: the free cores for run, one for gate."),
 }
 RUN = {
@@ -37,7 +47,7 @@ RUN = {
         "LIST",
         "Built-in names, path/to/file.py:function or package.module:function, each with any parameters in brackets.",
     ),
-    "data": Setting(text, "FILE_OR_DIR", "A table, .npy, .npz, or NIST StRD files, in place of generated problems."),
+    "data": Setting(text, "FILE_OR_DIR", "A table, a matrix, or NIST StRD files, in place of generated problems."),
     "seed": Setting(number(0, 2**32, whole=True), "N", "Default 0."),
     "repeats": Setting(
         count, "N", "Rounds of fresh processes. Default: 3, and more while undecided; for gate, 5 or more."
@@ -55,7 +65,11 @@ RUN = {
 }
 TABLE = {
     "target": Setting(several(text), "LIST", "The column or columns to predict."),
-    "columns": Setting(several(text), "LIST", "The features. Default: every other numeric column."),
+    "columns": Setting(
+        several(text), "LIST", "The features. Default: every other numeric column. Text becomes indicators."
+    ),
+    "rhs": Setting(text, "FILE", "The target, where it is in a file of its own."),
+    "sheet": Setting(text, "NAME", "Of a workbook: a name, or a number from 1. Default: the first with data."),
     "weights": Setting(text, "COLUMN", "Row weights; none may be negative."),
     "no_intercept": Setting(flag, "", "Add no column of ones."),
     "na_values": Setting(several(text), "LIST", "More marks for a gap, such as -200."),

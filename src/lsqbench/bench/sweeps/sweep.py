@@ -31,7 +31,7 @@ QUICK = {
         {"problem": ("rank-deficient",), "samples": (2000,), "features": (20,)},
     ],
 }
-_CHOOSES_CASES = {"problem", "samples", "features", "cond", "residual", "data"}
+_CHOOSES_CASES = {"problem", "samples", "features", "cond", "residual", "data", "density", "batch"}
 _FOR_MEASURING = {
     "name", "threads", "repeats", "max_rounds", "patience", "sample_seconds", "timeout", "max_memory", "tolerance",
     "tolerances",

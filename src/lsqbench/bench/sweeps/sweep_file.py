@@ -38,8 +38,7 @@ def read_sweep(file: Path) -> dict[str, Any]:
     values = parsed(content, PARSERS | nested, f"{file}: ")
     if any("tolerance" not in rule for rule in values.get("tolerances", ())):
         raise InputError(f"{file}: each [[tolerances]] table needs a tolerance.")
-    if "data" in values:
-        values["data"] = _beside(file, values["data"])
+    values |= {key: _beside(file, values[key]) for key in ("data", "rhs") if key in values}
     if "env" in values:
         values["env"] = tuple(
             replace(each, python=each.python and _python_beside(file, each.python)) for each in values["env"]
