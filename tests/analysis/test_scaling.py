@@ -8,7 +8,7 @@ from lsqbench import InputError
 from lsqbench.analysis import recommendation
 from lsqbench.analysis.crossovers import crossovers
 from lsqbench.analysis.ranking import rankings
-from lsqbench.analysis.scaling import TIME_TERMS, CostModel, Points, exponents
+from lsqbench.analysis.scaling import CostModel, Points, exponents, time_terms
 from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
 
@@ -38,7 +38,7 @@ def test_a_cost_model_predicts_beyond_its_grid():
         return 1e-4 + 2e-9 * n * p + 1e-11 * n * p**2 + 1e-10 * p**3
 
     random = np.random.default_rng(0)
-    model = CostModel.fit(points(grid("s", lambda n, p: true(n, p) * random.lognormal(0, 0.1))), TIME_TERMS)
+    model = CostModel.fit(points(grid("s", lambda n, p: true(n, p) * random.lognormal(0, 0.1))), time_terms(CASE))
     predicted = model.predict(20_000, 3000)
     assert predicted.low < true(20_000, 3000) < predicted.high
     assert predicted.value == pytest.approx(true(20_000, 3000), rel=0.2)
@@ -46,7 +46,7 @@ def test_a_cost_model_predicts_beyond_its_grid():
 
 def test_a_small_grid_supports_no_fit():
     few = points(grid("s", lambda n, p: n * p, samples=[100], features=[1, 2]))
-    assert exponents(few) == {} and CostModel.fit(few, TIME_TERMS) is None
+    assert exponents(few) == {} and CostModel.fit(few, time_terms(CASE)) is None
     diagonal = points(*(timed("s", [k], Case("regression", 10 * k, k)) for k in (1, 2, 4, 8, 16)))
     assert exponents(diagonal) == {}
 

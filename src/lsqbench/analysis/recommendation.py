@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import exp
+from operator import attrgetter
 from typing import Any
 
-from lsqbench.analysis.scaling import LEAST_SHAPES, MEMORY_TERMS, TIME_TERMS, CostModel, Points, Range, Terms
+from lsqbench.analysis.scaling import LEAST_SHAPES, MEMORY_TERMS, CostModel, Points, Range, Terms, time_terms
 from lsqbench.analysis.statistics import PROCESS_NOISE
 from lsqbench.analysis.summary import DISTURBED
 from lsqbench.records import units
@@ -105,8 +106,8 @@ def _kinds(rows: list[Result], problem: str, cond: float | None, name: str) -> l
             most = max(kind.cond or 0 for kind in kinds)
             raise InputError(f"{name} does not cover --cond {cond:g}; its {problem} cases reach {most:g}.")
         kinds = [kind for kind in kinds if kind.cond == min(covering)]
-    plainest = min((kind.targets, kind.ridge) for kind in kinds)
-    return [kind for kind in kinds if (kind.targets, kind.ridge) == plainest]
+    extras = attrgetter("targets", "ridge", "batch", "layout")
+    return [kind for kind in kinds if extras(kind) == min(map(extras, kinds))]
 
 
 def _evidence(rows: list[Result], case: Case) -> list[Result]:
@@ -136,7 +137,7 @@ def _candidate(rows: list[Result], case: Case, digits: float) -> Candidate | Non
             ends = row.time.interval or (seconds / margin, seconds * margin)
             memory = Range(peak, peak, peak) if peak is not None else None
             return Candidate(solver, Range(seconds, *ends), memory, digits, "measured at this size")
-    time = _predict(rows, case, Points.of_time, TIME_TERMS)
+    time = _predict(rows, case, Points.of_time, time_terms(case))
     predicted_memory = _predict(rows, case, Points.of_memory, MEMORY_TERMS)
     return time and Candidate(solver, time[0], predicted_memory and predicted_memory[0], digits, time[1])
 

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from lsqbench.analysis.statistics import t_quantile
+from lsqbench.records.case import Case
 from lsqbench.records.measurement import Status
 from lsqbench.records.result import Result
 
 Array = NDArray[np.float64]
 Terms = dict[str, Callable[[Array, Array], Array]]
 
-TIME_TERMS: Terms = {
+_TIME_TERMS: Terms = {
     "overhead": lambda n, p: np.ones_like(n),
     "n·p": lambda n, p: n * p,
     "n·p²": lambda n, p: n * p * np.minimum(n, p),
@@ -30,6 +31,15 @@ LEAST_SHAPES = 4
 _MEMORY_RESOLUTION = 3e5  # bytes
 _LEAST_MISFIT = 0.1
 _MISFIT_PER_EXTRAPOLATION = 0.1  # for each factor of e beyond the measured shapes
+
+
+def time_terms(case: Case) -> Terms:
+    """The entries of a sparse X may grow with its rows alone."""
+    return (
+        {"overhead": _TIME_TERMS["overhead"], "n": MEMORY_TERMS["n"]} | _TIME_TERMS
+        if case.layout == "csr"
+        else _TIME_TERMS
+    )
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,12 @@ def _verdict(ranking: Ranking) -> tuple[str, str, str]:
         for row in ranking.leaders
         if row.prepares_notably
     ]
-    return who, units.duration(first.seconds), "; ".join(filter(None, [remark, *untimed_work]))
+    rate = f"{_rate(first)} solves a second" * (ranking.case.batch > 1)
+    return who, units.duration(first.seconds), "; ".join(filter(None, [rate, remark, *untimed_work]))
+
+
+def _rate(row: Result) -> str:
+    return units.figures(float(f"{row.case.batch / row.seconds:.3g}")) if row.time else units.MISSING
 
 
 def winners(rankings: list[Ranking], labels: Labels, most: int) -> list[Block]:
@@ -120,20 +125,38 @@ def _digits(row: Result) -> str:
 
 def _one_case(ranking: Ranking) -> Table:
     prepares = any(row.prepare_seconds is not None for row in ranking.results)
+    is_batch = ranking.case.batch > 1
 
     def cells(row: Result) -> list[str]:
         if not row.has_answer:
-            return [row.name, row.status, *[""] * (5 + prepares)]
+            return [row.name, row.status, *[""] * (5 + prepares + is_batch)]
         seconds, interval = units.MISSING, "disturbed"
         if row.time:
             seconds = units.duration(row.seconds)
             interval = " – ".join(map(units.duration, row.time.interval)) if row.time.interval else "one round"
         r2 = units.MISSING if row.r2 is None else f"{row.r2:.8g}"
-        figures = [seconds, interval, *[units.duration(row.prepare_seconds)] * prepares, _digits(row), r2]
+        figures = [
+            seconds,
+            interval,
+            *[_rate(row)] * is_batch,
+            *[units.duration(row.prepare_seconds)] * prepares,
+            _digits(row),
+            r2,
+        ]
         return [row.name, ranking.standings.get(row, row.status), *figures, units.size(row.peak_bytes)]
 
     order = sorted(ranking.results, key=lambda r: (not r.is_accurate(), not r.has_answer, r.seconds if r.time else inf))
-    header = ["solver", "status", "time", "95% interval", *["to prepare"] * prepares, "digits", "R²", "memory"]
+    header = [
+        "solver",
+        "status",
+        "time",
+        "95% interval",
+        *["solves a second"] * is_batch,
+        *["to prepare"] * prepares,
+        "digits",
+        "R²",
+        "memory",
+    ]
     return Table(header, list(map(cells, order)), range(2, len(header)))
 
 

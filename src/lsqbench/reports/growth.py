@@ -4,7 +4,7 @@ from itertools import islice
 
 from lsqbench.analysis.crossovers import crossovers
 from lsqbench.analysis.ranking import Ranking
-from lsqbench.analysis.scaling import LEAST_SHAPES, TIME_TERMS, CostModel, Points, Range, exponents
+from lsqbench.analysis.scaling import LEAST_SHAPES, CostModel, Points, Range, exponents, time_terms
 from lsqbench.records import units
 from lsqbench.records.grouping import grouped
 from lsqbench.records.result import Result
@@ -28,7 +28,8 @@ def models(rows: list[Result], labels: Labels) -> list[Block]:
             header = ["solver", "time: samples", "time: features", "memory: samples", "memory: features"]
             blocks.append(Table([*header, "theory", ""], growth, range(1, 5)))
         if costs:
-            blocks.append(Table(["solver", *TIME_TERMS, "typical misfit"], costs, range(1, 6)))
+            header = ["solver", *time_terms(key[0]), "typical misfit"]
+            blocks.append(Table(header, costs, range(1, len(header))))
         if unfitted := sorted(by_solver.keys() - {line[0] for line in costs}):
             who = ", ".join(unfitted) if costs else "any solver"
             blocks.append(
@@ -49,7 +50,7 @@ def _exponents(solver: str, rows: list[Result]) -> list[str]:
     fits = [exponents(time), exponents(Points.of_memory(rows))]
     cells = [_plus_minus(fit.get(axis)) for fit in fits for axis in ("samples", "features")]
     base = rows[0].solver.partition("[")[0]
-    theory = ", ".join(map(str, facts_of(base).theory if base in BACKENDS else ()))
+    theory = ", ".join(map(str, facts_of(base).theory if base in BACKENDS and rows[0].case.layout != "csr" else ()))
     bounds = f"{units.count(int(time.bound.sum()), 'time-out')}: growth may be steeper" * bool(time.bound.any())
     return [solver, *cells, theory, bounds] if fits[0] else []
 
@@ -59,7 +60,7 @@ def _plus_minus(found: Range | None) -> str:
 
 
 def _cost(solver: str, rows: list[Result]) -> list[str]:
-    if not (model := CostModel.fit(Points.of_time(rows), TIME_TERMS)):
+    if not (model := CostModel.fit(Points.of_time(rows), time_terms(rows[0].case))):
         return []
     return [
         solver,
