@@ -47,7 +47,10 @@ with tempfile.TemporaryDirectory() as scratch:
     formats = {
         "t.parquet": (pd.read_parquet, table),
         "t.csv.gz": (lambda path: pd.read_csv(path, **NEAREST_DOUBLE), table),
-        "t.xlsx": (lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python(), table),
+        "t.xlsx": (
+            lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=True).to_python(),
+            table,
+        ),
         "t.mtx": (io.mmread, system),
         "t.npz": (sparse.load_npz, system),
         "t.svm": (load_svmlight_file, TableOptions()),

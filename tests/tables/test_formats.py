@@ -88,12 +88,21 @@ def test_workbooks_as_people_save_them(sheets):
     assert fitted(workbook(*sheets)) == pytest.approx({"intercept": 1, "x": 2})
 
 
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    book = openpyxl.load_workbook(workbook(("s", [[], [None, "x", "y"], [None, 1, 2], [None, None, 4], [None, 2, 5]])))
+    book["s"].merge_cells("B3:B4")
+    book.save("t.xlsx")
+    assert fitted("t.xlsx") == pytest.approx({"intercept": 1, "x": 2})
+
+
 def test_a_sheet_is_chosen_by_name_or_number():
     name = workbook(("first", OTHER), ("Data 1", ROWS))
     assert fitted(name, sheet="data 1 ") == fitted(name, sheet=2) == pytest.approx({"intercept": 1, "x": 2})
     assert 'sheet "first" of 2' in lsqbench.fit(name, "y").dataset.remarks[0]
     with pytest.raises(lsqbench.InputError, match="Its sheets: first, Data 1"):
         fitted(name, sheet="third")
+    with pytest.raises(lsqbench.InputError, match='This is the sheet "first"'):
+        fitted(name, "z")
 
 
 @pytest.mark.parametrize(

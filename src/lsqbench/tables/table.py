@@ -92,9 +92,10 @@ class Table:
     def choices(self) -> str:
         if any(each.block is not None for each in self.columns):
             return "Give the number of a column of the matrix, or the target's own file with --rhs."
+        where = f' This is the sheet "{self.sheet}"; --sheet chooses another.' * bool(self.sheet)
         if not any(each.header for each in self.columns):
-            return f"It was read with no header: give a number from 1 to {len(self.columns)}, or --header LINE."
-        return f"Numeric columns: {listed([each.name for each in self.columns if each.kind is Kind.NUMBERS])}."
+            return f"It was read with no header: give a number from 1 to {len(self.columns)}, or --header LINE.{where}"
+        return f"Numeric columns: {listed([each.name for each in self.columns if each.kind is Kind.NUMBERS])}.{where}"
 
     def require_numbers(self, column: Column) -> None:
         if column.flaw:

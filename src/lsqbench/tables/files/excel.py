@@ -31,9 +31,11 @@ def read_excel(source: Source, options: TableOptions, memory: float) -> Table:
         sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
         visible = [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible]
         names = [_named(source.name, options.sheet, [each.name for each in sheets])] if options.sheet else visible
-        if (sheet := next((each for each in map(book.get_sheet_by_name, names) if each.start), None)) is None:
+        knows_merges = source.suffix != ".ods"
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=knows_merges) for name in names)
+        if (sheet := next((each for each in loaded if each.start), None)) is None:
             raise InputError(f"{source.name}: no usable rows; there is nothing in {listed(names)}.")
-        table = _table(source.name, [[]] * sheet.start[0] + sheet.to_python(), options)
+        table = _table(source.name, _rows_of(sheet, sheet.merged_cell_ranges if knows_merges else []), options)
     return replace(
         table, sheet=sheet.name, remarks=(f'sheet "{sheet.name}" of {len(sheets)}',) * (len(sheets) > 1) + table.remarks
     )
@@ -59,6 +61,16 @@ def _named(file: str, wanted: str, names: list[str]) -> str:
     if found := [wanted] * (wanted in names) or alike or numbered:
         return found[0]
     raise InputError(f'{file}: no sheet "{wanted}"{did_you_mean(wanted, names)}. Its sheets: {listed(names)}.')
+
+
+def _rows_of(sheet: Any, merges: list[Any]) -> list[list[Any]]:
+    """From the sheet's first row. A cell that is merged down a column belongs to each of those rows."""
+    rows: list[list[Any]] = [[]] * sheet.start[0] + sheet.to_python()
+    for (top, left), (bottom, right) in merges:
+        if left == right and top < len(rows) and 0 <= (column := left - sheet.start[1]) < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+    return rows
 
 
 def _table(name: str, rows: list[list[Any]], options: TableOptions) -> Table:
