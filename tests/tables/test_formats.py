@@ -147,6 +147,7 @@ def test_one_sparse_matrix_gives_one_fit_in_every_format(write):
 )
 def test_a_sparse_fit_has_the_options_of_a_dense_one(options):
     X, weights = MATRIX.copy(), np.arange(30.0)
+    X = sparse.hstack([1e3 + np.cos(weights)[:, None], X], "csr")
     X.data[-1] = np.nan
     models = [lsqbench.fit(each, Y, weights=weights, **options) for each in (X, X.toarray())]
     assert models[0].rows == 28 and models[0].predict(X) == pytest.approx(models[1].predict(X), nan_ok=True)

@@ -61,7 +61,7 @@ class Model:
 
     def predict_design(self, X: Design) -> Vector:
         """For rows like those of the design matrix."""
-        X = self.scaling.apply(dense(X) if self.bandwidth or self.scaling.centre.any() else X)
+        X = self.scaling.apply(dense(X) if self.bandwidth else X)
         predictions = X @ self.scaled_beta
         if self.bandwidth:
             training = self.scaling.applied_to(self.dataset)

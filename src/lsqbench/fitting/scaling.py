@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from lsqbench.records.arrays import Design, Matrix, Vector, is_sparse
 from lsqbench.records.dataset import Dataset, with_values
@@ -22,7 +23,9 @@ class Scaling:
         X, weights = dataset.X, dataset.weights
         centre, divisor = np.zeros(X.shape[1]), np.ones(X.shape[1])
         if method and is_sparse(X):
-            divisor = _sparse_divisors(X, weights, method)
+            means, divisor = _sparse_means_and_divisors(X, weights, method)
+            if dataset.intercept:  # centring any other column would fill it in, and changes only the intercept
+                centre[1:] = np.where(np.bincount(X.indices, minlength=len(means)) == X.shape[0], means, 0)[1:]
         elif method:
             span = np.ptp(X, axis=0)
             varies = span > 0
@@ -37,7 +40,11 @@ class Scaling:
     def apply(self, X: Design) -> Design:
         if not self.centre.any() and (self.divisor == 1).all():
             return X
-        return with_values(X, X.data / self.divisor[X.indices]) if is_sparse(X) else (X - self.centre) / self.divisor
+        if not is_sparse(X):
+            return (X - self.centre) / self.divisor
+        X = X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(self.centre[None]).sorted_indices()
+        X.sort_indices()
+        return with_values(X, X.data / self.divisor[X.indices])
 
     def applied_to(self, dataset: Dataset) -> Dataset:
         return replace(dataset, X=self.apply(dataset.X), certified=None)
@@ -48,12 +55,13 @@ class Scaling:
         return original
 
 
-def _sparse_divisors(X: Design, weights: Vector | None, method: str) -> Vector:
-    """Centring would fill X in. It changes only the intercept, which no ridge penalises, so it is left out."""
+def _sparse_means_and_divisors(X: Design, weights: Vector | None, method: str) -> tuple[Vector, Vector]:
     spans = np.ravel(X.max(axis=0).toarray() - X.min(axis=0).toarray())
-    if method == "range":
-        return np.where(spans > 0, spans, 1)
     shares = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
-    means, is_full = shares @ X, np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
-    of_zeros = np.where(is_full, 0, 1 - shares @ with_values(X, np.ones(X.nnz))).clip(0) * means**2
-    return np.where(spans > 0, np.sqrt(shares @ with_values(X, (X.data - means[X.indices]) ** 2) + of_zeros), 1)
+    means, units = shares @ X, np.where(spans > 0, spans, 1)
+    if method == "range":
+        return means, units
+    is_full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
+    of_zeros = np.where(is_full, 0, (1 - shares @ with_values(X, np.ones(X.nnz))).clip(0) * (means / units) ** 2)
+    of_others = shares @ with_values(X, ((X.data - means[X.indices]) / units[X.indices]) ** 2)
+    return means, np.where(spans > 0, units * np.sqrt(of_others + of_zeros), 1)

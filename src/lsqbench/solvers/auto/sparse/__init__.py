@@ -50,7 +50,9 @@ def solve(X: Design, Y: Matrix, wanted: float, by_dense_routes: Callable[[Matrix
     for route in routes:
         with suppress(NoProgress):
             return route()
-    raise SolveError(f"X {obstacle}, and X is too large for a dense copy; rescale, add a ridge, or pass X.toarray()")
+    raise SolveError(
+        f"X {obstacle}, and X is too large for a dense copy; centre and scale its full columns, or add a ridge"
+    )
 
 
 def _routes(system: System, on_a_copy: list[Route]) -> Iterator[Route]:
