@@ -110,3 +110,43 @@ def test_units_with_decimal_commas_and_mixed_units(write):
     for data in (write("t.csv", "x,y\n$1,2\n€3,4\n$5,7\n"), pd.DataFrame({"x": ["1%", "3", "5%"], "y": [1, 2, 4]})):
         with pytest.raises(lsqbench.InputError, match="is not a number"):
             lsqbench.fit(data, "y")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx", "t.parquet"])
+def test_categories_keep_what_looks_like_a_number_or_a_gap(name):
+    frame = pd.DataFrame({"k": ["1.1", "1.10", "None", "4+"] * 2, "n": [10, 9] * 4, "y": [1, 2, 3, 4] * 2})
+    {"t.csv": frame.to_csv, "t.xlsx": frame.to_excel, "t.parquet": frame.to_parquet}[name](name, index=False)
+    model = lsqbench.fit(name, "y", columns="k", categories="K")
+    assert model.coefficients == pytest.approx({"intercept": 1, "k[1.10]": 1, "k[4+]": 3, "k[None]": 2})
+    frame[:2].to_csv("new.csv")
+    assert model.predict("new.csv") == pytest.approx([1, 2])
+    assert list(lsqbench.fit(name, "y", columns="n", categories="n").coefficients) == ["intercept", "n[10]"]
+
+
+def test_parquet_keeps_categories_of_numbers():
+    pd.DataFrame({"k": pd.Categorical([1, 2, 4] * 2), "y": [1, 5, 2] * 2}).to_parquet("t.parquet")
+    assert list(lsqbench.fit("t.parquet", "y", columns="k").coefficients) == ["intercept", "k[2]", "k[4]"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["1.200 €", "2.300 €", "900 €"], "or thousands"),
+        (["1,125%", "2,250%", "3%"], "or thousands|not a number"),
+        (["1:00", "2:00", "1:00"], "times of day"),
+    ],
+)
+def test_other_cells_in_doubt_are_refused(write, cells, cause):
+    frame = pd.DataFrame({"x": cells, "y": [1.5, 2.5, 4.5]})
+    for data in (frame, write("t.csv", frame.to_csv(index=False))):
+        with pytest.raises(lsqbench.InputError, match=cause):
+            lsqbench.fit(data, "y", columns="x")
+
+
+@pytest.mark.parametrize(
+    ("fitted", "new"), [(DAYS, DAYS - DAYS[0]), (DAYS - DAYS[0], ["2024-01-05"]), (["$1", "$2", "$3", "$5"], ["5%"])]
+)
+def test_new_rows_must_be_of_the_fitted_kind(fitted, new):
+    model = lsqbench.fit(pd.DataFrame({"x": fitted}), [1, 2, 4, 3])
+    with pytest.raises(lsqbench.InputError, match=r"in the fit|was fitted in"):
+        model.predict({"x": new})

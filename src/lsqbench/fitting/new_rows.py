@@ -63,9 +63,11 @@ class Features:
         return as_matrix(table.columns)
 
     def _table(self, new: Any) -> Table:
+        # By themselves, levels such as 007 and 1.10 would be read as numbers.
+        options = replace(self.options, categories=tuple(each.name for each in self.codings if each.levels))
         if isinstance(new, str | PathLike):  # it has its own layout
             sheet = self.options.sheet if self.file and Path(new).resolve() == self.file else None
-            options = replace(self.options, header=None, delimiter=None, sheet=sheet)
+            options = replace(options, header=None, delimiter=None, sheet=sheet)
             return read_table(Path(new), options, usable_memory())
         if is_sparse(new) and self.codings[0].indices:
             return table_of_sparse("the new rows", new)
@@ -76,11 +78,11 @@ class Features:
         if isinstance(new, Mapping | pd.Series):
             new = _frame_of(new)
         if isinstance(new, pd.DataFrame):
-            return table_of_frame(new, self.options)
+            return table_of_frame(new, options)
         if self.names[1:] and any(each.levels or each.date_format is not None for each in self.codings):
             raise InputError(f"give the new rows as a frame or a mapping, with the columns {listed(list(self.names))}.")
         if self.codings[0].levels or self.codings[0].date_format is not None:
-            return table_of_frame(_frame_of({self.names[0]: new}), self.options)
+            return table_of_frame(_frame_of({self.names[0]: new}), options)
         array, width = numbers("the new rows", new), len(self.codings[0].indices) or len(self.names)
         array = array.reshape(-1, 1) if width == 1 and array.ndim < 2 else np.atleast_2d(array)
         if array.shape[1:] != (width,):

@@ -11,6 +11,7 @@ class Coding:
     levels: tuple[str, ...] = ()  # each gets an indicator
     has_baseline: bool = False  # but for the first
     date_format: str | None = None  # a date becomes days; empty where it was never text
+    unit: str = ""  # a percent or currency sign
     indices: tuple[int, ...] = ()  # of the columns of a sparse matrix, as its file counts them
     width: int = 0  # the last index in that matrix, used or not
 

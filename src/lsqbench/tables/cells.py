@@ -57,13 +57,20 @@ def without_unit(present: pd.Series) -> tuple[pd.Series, str]:
     return (pd.Series(numbers, present.index), units[0]) if len(set(units)) == 1 else (present, "")
 
 
+def amounts_in_doubt(present: pd.Series, unit: str, decimal: str) -> bool:
+    """1.200 € and 1,125% are written with either meaning, whatever the other columns do."""
+    if unit not in ("€", "%") or not all(map(EITHER_WAY.fullmatch, present[present.str.contains("[.,]")])):
+        return False
+    return bool(present.str.contains("[.,]" if unit == "€" else re.escape(OTHER_MARK[decimal])).any())
+
+
 def in_unit(values: Vector, unit: str) -> Vector:
     """A percentage is the fraction that a spreadsheet would hold. Dividing would round it twice."""
     return np.array([float(Decimal(repr(each)) / 100) for each in values.tolist()]) if unit == "%" else values
 
 
-def unit_remark(unit: str) -> str:
-    return {"": "", "%": "holds percentages, which are read as fractions: 5% is 0.05"}.get(unit, f"is in {unit}")
+def gap_remark(text: pd.Series) -> str:
+    return "has gaps, which include NA and None; --categories keeps such words as levels" * bool(text.isna().any())
 
 
 def truths_as_digits(present: pd.Series) -> pd.Series:

@@ -13,13 +13,13 @@ from lsqbench.records.arrays import Design, Vector
 from lsqbench.records.coding import Coding
 from lsqbench.records.errors import InputError, did_you_mean
 from lsqbench.records.grouping import grouped
-from lsqbench.tables.cells import TRUTHS
-from lsqbench.tables.dates import days_of
+from lsqbench.tables.cells import GAPS, plain
+from lsqbench.tables.dates import DURATION, days_of
 from lsqbench.tables.table import CODED, Column, Kind, Table, as_matrix, listed
 
 SPARSE_FROM = 100  # indicators
 _MOST_LEVELS = 0.8  # for each row
-_AS_DAYS = "is counted in days from 1970-01-01"
+_SINCE, _IN_DAYS = "is counted in days from 1970-01-01", "is counted in days"
 
 
 def coded(table: Table, column: Column) -> Column:
@@ -28,7 +28,10 @@ def coded(table: Table, column: Column) -> Column:
         return column
     assert column.cells is not None
     if column.kind is not Kind.CATEGORIES and (found := days_of(table, column)):
-        return replace(_as(column, found[0], Coding(column.name, date_format=found[1])), remark=_AS_DAYS)
+        return replace(
+            _as(column, found[0], Coding(column.name, date_format=found[1])),
+            remark=_IN_DAYS if found[1] == DURATION else _SINCE,
+        )
     places, levels = _levels(column.cells)
     return _as(column, np.where(places < 0, np.nan, places), Coding(column.name, tuple(levels)))
 
@@ -60,21 +63,27 @@ def level_doubts(codings: list[Coding]) -> Iterator[str]:
 
 def recoded(table: Table, column: Column, fitted: Coding) -> Column:
     """New rows, as a model's own were coded."""
+    where = f'{table.name}, column "{column.name}"'
+    if column.coding and column.coding.unit and fitted.unit not in ("", column.coding.unit):
+        raise InputError(f"{where} is in {column.coding.unit}, but was fitted in {fitted.unit}.")
     if column.kind is Kind.EMPTY or not (fitted.levels or fitted.date_format is not None):
         return replace(column, coding=fitted)
     if not fitted.levels:
-        if column.kind not in CODED or not (found := days_of(table, column, fitted.date_format)):
-            raise InputError(f'{table.name}: column "{column.name}" must hold dates, as it did in the fit.')
+        found = days_of(table, column, fitted.date_format) if column.kind in CODED else None
+        if not found or (found[1] == DURATION) != (fitted.date_format == DURATION):
+            raise InputError(
+                f"{where} must hold {'durations' if fitted.date_format == DURATION else 'dates'}, as in the fit."
+            )
         return _as(column, found[0], fitted)
-    places, levels = _levels(pd.Series(column.values) if column.cells is None else column.cells)
-    known = {level: place for place, level in enumerate(fitted.levels)}
-    if column.cells is None:  # by themselves, levels such as 007 and True are read as numbers
-        known = {_label(_number(level)): place for level, place in known.items()}
+    if column.cells is None:
+        raise InputError(f"{where} holds levels, so it needs its name, {fitted.name}, above it.")
+    places, levels = _levels(column.cells)
+    known = dict.fromkeys(GAPS, np.nan) | {level: place for place, level in enumerate(fitted.levels)}
     for place, level in enumerate(levels):
         if level not in known:
             raise InputError(
-                f'{table.name}, column "{column.name}", {table.place(int(np.argmax(places == place)))}: the model has '
-                f'not seen the level "{level}"{did_you_mean(level, known)}. It has: {listed(list(fitted.levels))}.'
+                f"{where}, {table.place(int(np.argmax(places == place)))}: the model has not seen the level "
+                f'"{level}"{did_you_mean(level, fitted.levels)}. It has: {listed(list(fitted.levels))}.'
             )
     return _as(column, np.array([*(known[level] for level in levels), np.nan])[places], fitted)
 
@@ -83,8 +92,8 @@ def _levels(cells: pd.Series) -> tuple[Vector, list[str]]:
     """Each cell's place among the sorted levels, or -1 for a gap. Numbers are sorted as numbers."""
     places, distinct = pd.factorize(cells)
     labels = list(map(_label, distinct))
-    is_numeric = all(isinstance(each, int | float | np.number) for each in distinct)
-    levels = sorted(set(labels), key=float if is_numeric and "True" not in labels and "False" not in labels else None)
+    levels = sorted(set(labels))
+    levels.sort(key=float if all(re.fullmatch(plain("."), each) and "−" not in each for each in levels) else None)
     place_of = {level: place for place, level in enumerate(levels)}
     return np.array([*map(place_of.__getitem__, labels), -1])[places], levels
 
@@ -92,10 +101,6 @@ def _levels(cells: pd.Series) -> tuple[Vector, list[str]]:
 def _label(cell: Any) -> str:
     """A workbook holds the level 3 as 3.0."""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
-
-
-def _number(level: str) -> Any:
-    return float(level) if re.fullmatch(r"[-+]?\d+\.?\d*", level) else TRUTHS.get(level.lower(), level)
 
 
 def _as(column: Column, values: Vector, coding: Coding) -> Column:

@@ -32,7 +32,9 @@ def dataset_of(
     table, named = opened(table, [*target_names, *filter(None, [options.weights])], options.columns)
     targets = list(targets) or [table.find(name) for name in target_names]
     weights = [table.find(options.weights)] if options.weights else list(weights)
-    features, doubts = _features(table, named, targets, weights, all_are_features)
+    features, doubts = _features(
+        table, named, targets, weights, list(map(table.find, options.categories)), all_are_features
+    )
     used, intercept = list(dict.fromkeys(features + targets + weights)), not options.no_intercept
     rows, dropped = _usable_rows(table, used, weights)
     features = [with_levels_in(table, each, rows, intercept) for each in features]
@@ -55,12 +57,21 @@ def dataset_of(
 
 
 def _features(
-    table: Table, named: Sequence[str], targets: list[Column], weights: list[Column], all_are_features: bool
+    table: Table,
+    named: Sequence[str],
+    targets: list[Column],
+    weights: list[Column],
+    categories: list[Column],
+    all_are_features: bool,
 ) -> tuple[list[Column], list[str]]:
     """As numbers. Also says what was left out, and what was taken in doubt."""
     others = [each for each in table.columns if each not in targets + weights and each.name != table.default_target]
     usable = (Kind.NUMBERS, *CODED) if all_are_features else (Kind.NUMBERS,)
-    features = [table.find(name) for name in named] or [each for each in others if each.kind in usable]
+    features = [table.find(name) for name in named] or [
+        each for each in others if each.kind in usable or each in categories
+    ]
+    for column in (each for each in categories if each.kind is not Kind.CATEGORIES):
+        raise InputError(f'{table.name}: --categories is for tables, not arrays; "{column.name}" stays numbers.')
     for column, uses in Counter(features + targets + weights).items():
         if uses > 1 and not (uses == 2 and column in weights and column in features):
             raise InputError(f'{table.name}: column "{column.name}" is named twice among target, columns and weights.')
@@ -69,7 +80,7 @@ def _features(
         table.require_numbers(column)
     if named:
         return features, []
-    left_out = [each for each in others if each.kind not in usable]
+    left_out = [each for each in others if each.kind not in usable and each not in categories]
     leaving = f"Left out: {listed([f'{each.name} ({each.kind})' for each in left_out])}."
     leaving += f" {_HOW_TO_USE}" * any(each.kind in CODED for each in left_out)
     if not features:

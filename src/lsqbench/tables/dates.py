@@ -11,7 +11,10 @@ from lsqbench.records.arrays import Vector
 from lsqbench.records.errors import InputError
 from lsqbench.tables.table import Column, Kind, Table
 
+DURATION = "duration"  # in place of a format
 _ISO = "ISO8601"
+_TIME_OF_DAY = re.compile(r"\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?( ?[AaPp][Mm])?")
+_NO_DATE = "holds times of day, with no date; convert them to hours, or use them in --categories."
 _LIKE_A_DATE = re.compile(r"\d{1,2}([-/.])\d{1,2}\1\d{2}(\d{2})?\b|\d{1,2}[- ][A-Za-z]{3}[- ]\d{2}\b")
 _SAMPLE = 20
 _ADVICE = "Write dates as 2024-01-31, or convert the column to a date type."
@@ -22,14 +25,17 @@ def days_of(table: Table, column: Column, fitted: str | None = None) -> tuple[Ve
     assert column.cells is not None
     where, present = f'{table.name}, column "{column.name}"', column.cells.dropna()
     if column.kind is Kind.DATES:
-        return _days(_as_times(where, column.cells)), ""
+        is_duration = pd.api.types.infer_dtype(present).startswith("timedelta")
+        return _days(_as_times(where, column.cells)), DURATION * is_duration
     text, sample = present.astype(str), present.astype(str)[:: len(present) // _SAMPLE + 1]
-    formats = [fitted] * bool(fitted) + [each for each in _formats(sample) if each != fitted]
+    formats = [fitted] * (fitted != DURATION) + [each for each in _formats(sample) if each != fitted]
     readings = {each: pd.to_datetime(text, format=each, utc=True, errors="coerce") for each in formats if each}
     best = max(readings.values(), key=pd.Series.count, default=None)
     if best is None or 2 * best.count() <= len(text):
         if 2 * sum(bool(_LIKE_A_DATE.match(cell)) for cell in sample) > len(sample):
             raise InputError(f'{where}: "{text.iloc[0]}" can be read in more than one way. {_ADVICE}')
+        if all(map(_TIME_OF_DAY.fullmatch, sample)):
+            raise InputError(f"{where} {_NO_DATE}")
         return None
     for row in best.index[best.isna()][:1]:
         raise InputError(f'{where}, {table.place(row)}: "{text[row]}" is not a date like the others.')
@@ -50,7 +56,7 @@ def _formats(sample: pd.Series) -> list[str]:
 def _as_times(where: str, cells: pd.Series) -> pd.Series:
     content = pd.api.types.infer_dtype(cells.dropna())
     if content == "time":
-        raise InputError(f"{where} holds times of day, with no date; convert them to hours.")
+        raise InputError(f"{where} {_NO_DATE}")
     if content.startswith("timedelta"):
         return pd.Timestamp(0, tz="UTC") + pd.to_timedelta(cells)
     return pd.to_datetime(pd.PeriodIndex(cells).to_timestamp().to_series() if content == "period" else cells, utc=True)

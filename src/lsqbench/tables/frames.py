@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lsqbench.tables import cells
-from lsqbench.tables.files.source import library
+from lsqbench.tables.files.source import library, reading
 from lsqbench.tables.options import TableOptions
-from lsqbench.tables.table import Column, Kind, Table, numeric_column
+from lsqbench.tables.table import Column, Kind, Table, numeric_column, with_unit
 
 _DATES = ("datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period")  # as pandas infers them
+_WAYS_OUT = "Correct it, name it as a gap with --na-values, or use the column in --categories."
 Place = Callable[[int], str]
 
 
@@ -25,18 +26,31 @@ def as_pandas(data: Any) -> Any:
 
 def frame_of_arrow(table: Any) -> pd.DataFrame:
     """An index that pandas saved under a name is a column, as it would be in a text file."""
-    frame = table.to_pandas(split_blocks=True)
+    with reading("the table", "a data frame", TypeError, NotImplementedError):
+        frame = table.to_pandas(split_blocks=True)
+    for saved in (table.schema.pandas_metadata or {}).get("columns", []):  # Parquet keeps only text as categories
+        if saved["pandas_type"] == "categorical" and saved["name"] in frame:
+            frame[saved["name"]] = frame[saved["name"]].astype("category")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     return frame.reset_index(named) if named else frame
 
 
 def table_of_frame(
-    frame: pd.DataFrame, options: TableOptions, has_header: bool = True, place: Place = Table.place
-) -> Table:
+    frame: pd.DataFrame, options: TableOptions, has_header: bool = True, place: Place = Table.place,
+    gaps: tuple[str, ...] = (),
+) -> Table:  # fmt: skip
+    """`gaps` are the words that stand for no value in a file, except among categories."""
     columns, labels = [], [] if isinstance(frame.index, pd.RangeIndex) else [frame.index.to_flat_index().to_series()]
     for number, (header, series) in enumerate(frame.items(), 1):
         blank = Column(number, str(header).strip(), np.broadcast_to(np.nan, len(series)))
-        columns.append(column := _column(blank, series.reset_index(drop=True), options, has_header, place))
+        series, own = series.reset_index(drop=True), replace(options, na_values=(*gaps, *options.na_values))
+        if options.is_category(number, blank.header):
+            column = replace(blank, kind=Kind.CATEGORIES, cells=series.where(~series.isin(["", *options.na_values])))
+        else:
+            column = _column(blank, series, own, has_header, place)
+        if gaps and column.kind is Kind.TEXT:
+            column = replace(column, remark=cells.gap_remark(column.cells))
+        columns.append(column)
         if column.flaw or column.kind in (Kind.TEXT, Kind.CATEGORIES):
             labels.append(series if column.cells is None else column.cells)
     return Table("the data frame", columns, place, labels=tuple(labels))
@@ -71,7 +85,11 @@ def _column(blank: Column, series: pd.Series, options: TableOptions, has_header:
     if 2 * len(words) > len(present) and 2 * near_numbers < len(words[:100]):
         return replace(blank, kind=Kind.TEXT)
     if len(words):
-        return replace(blank, flaw=lambda: f'{place(words.index[0])}: "{words.iloc[0]}" is not a number.')
+        return replace(blank, flaw=lambda: f'{place(words.index[0])}: "{words.iloc[0]}" is not a number. {_WAYS_OUT}')
+    if not options.decimal and unit and cells.amounts_in_doubt(present, unit, "."):
+        return replace(
+            blank, flaw=lambda: f'"{original.dropna().iloc[0]}" could be a fraction or thousands. Give --decimal .'
+        )
     values = np.full(len(series), np.nan)
     values[present.index] = present.to_numpy(np.float64)
-    return replace(numeric(cells.in_unit(values, unit)), cells=original, remark=cells.unit_remark(unit))
+    return with_unit(replace(numeric(cells.in_unit(values, unit)), cells=original), unit)

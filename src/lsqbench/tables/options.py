@@ -7,6 +7,7 @@ class TableOptions:
 
     target: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()  # columns whose cells are levels, even if they look like numbers or gaps
     weights: str | None = None
     rhs: str | None = None  # the file of the target
     sheet: str | None = None
@@ -16,3 +17,11 @@ class TableOptions:
     delimiter: str | None = None
     decimal: str | None = None
     header: int | None = None  # the line of the column names; 0 for none
+
+    def is_category(self, number: int, header: str) -> bool:
+        names = {str(number), folded(header or f"column {number}")}
+        return any(folded(each) in names for each in self.categories)
+
+
+def folded(name: str) -> str:
+    return " ".join(name.split()).casefold()

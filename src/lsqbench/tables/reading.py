@@ -52,7 +52,9 @@ def dataset_of_file(table: Table, options: TableOptions, memory: float) -> Datas
         raise InputError(f"--sheet is for a workbook, and {table.name} is none.")
     if not options.rhs:
         return dataset_of(table, options)
-    other = read_table(Path(options.rhs), replace(options, sheet=None, header=None, delimiter=None), memory)
+    other = read_table(
+        Path(options.rhs), replace(options, categories=(), sheet=None, header=None, delimiter=None), memory
+    )
     if other.columns and other.columns[0].block is not None:
         other = table_of_arrays(other.name, {"": other.columns[0].block.toarray()}, options)
     targets = [other.find(name) for name in options.target]

@@ -15,6 +15,7 @@ from lsqbench.records.coding import Coding
 from lsqbench.records.errors import InputError, did_you_mean
 from lsqbench.records.units import size
 from lsqbench.solvers.kernels.threads import over_rows
+from lsqbench.tables.options import folded
 
 _BLOCK_ELEMENTS = 2**15  # so that the ones are written while their rows are in cache
 
@@ -78,7 +79,7 @@ class Table:
         """By exact name, then regardless of case and outer spaces, then by number."""
         for matches in (
             [each for each in self.columns if each.name == wanted.strip()],
-            [each for each in self.columns if _folded(each.name) == _folded(wanted)],
+            [each for each in self.columns if folded(each.name) == folded(wanted)],
             [each for each in self.columns if by_number and str(each.number) == wanted.strip()],
         ):
             if len(matches) > 1:
@@ -126,6 +127,11 @@ def numeric_column(number: int, header: str, values: Vector, gaps: list[float], 
     return Column(number, header, values, total=total)
 
 
+def with_unit(column: Column, unit: str) -> Column:
+    remark = "holds percentages, which are read as fractions: 5% is 0.05" if unit == "%" else f"is in {unit}"
+    return replace(column, remark=remark, coding=Coding(column.name, unit=unit)) if unit else column
+
+
 def as_matrix(columns: list[Column], rows: Vector | None = None, leading_ones: bool = False) -> Matrix:
     """Of all rows, unless told which. It has the memory order of the columns, which is the quicker to copy."""
     source, skip = columns[0].source, int(leading_ones)
@@ -162,7 +168,3 @@ def require_room(name: str, needed: float, limit: float, can_draw: bool = False)
 def listed(names: list[str], most: int = 20) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return (", ".join(names[:most]) or "none") + more
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()

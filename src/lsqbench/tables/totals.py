@@ -25,9 +25,7 @@ _OUTLYING = 10  # a sum of terms of one sign lies beyond them all
 
 def refuse_totals(table: Table) -> None:
     """A row that holds the sums or means of other rows. A label is evidence, but never enough."""
-    columns = [each for each in table.columns if each.kind is Kind.NUMBERS and not (each.flaw or each.coding)][
-        :_MOST_COLUMNS
-    ]
+    columns = [each for each in table.columns if each.kind is Kind.NUMBERS and not each.flaw][:_MOST_COLUMNS]
     if not columns or any(each.block is not None for each in table.columns):
         return
     length = len(columns[0].values)

@@ -68,6 +68,7 @@ TABLE = {
     "columns": Setting(
         several(text), "LIST", "The features. Default: every other numeric column. Text becomes indicators."
     ),
+    "categories": Setting(several(text), "LIST", "Columns to use as indicators, whatever their cells look like."),
     "rhs": Setting(text, "FILE", "The target, where it is in a file of its own."),
     "sheet": Setting(text, "NAME", "Of a workbook: a name, or a number from 1. Default: the first with data."),
     "weights": Setting(text, "COLUMN", "Row weights; none may be negative."),

@@ -82,8 +82,7 @@ def _table(name: str, rows: list[list[Any]], options: TableOptions) -> Table:
     frame = pd.DataFrame(cells, columns=names).infer_objects()
     is_blank = np.array([row[0] == "" and row.count("") == width for row in rows[skipped:]], bool)
     frame, numbers = frame[~is_blank], np.flatnonzero(~is_blank) + skipped + 1
-    options = replace(options, na_values=(*GAPS, *options.na_values))
-    table = table_of_frame(frame, options, bool(layout.names), lambda row: f"row {numbers[row]}")
+    table = table_of_frame(frame, options, bool(layout.names), lambda row: f"row {numbers[row]}", GAPS)
     last = max((number for number, header in enumerate(layout.names, 1) if header), default=width)
     # Sums and notes often stand beside a table, under no name.
     columns = [

@@ -98,7 +98,7 @@ def library(module: str, needed_for: str) -> Any:
 @contextmanager
 def reading(name: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
     """For a library's complaints about a file."""
-    complaints = (ValueError, OverflowError, EOFError, *errors)
+    complaints: tuple[type[Exception], ...] = (ValueError, OverflowError, EOFError, *errors)
     try:
         yield
     except InputError:

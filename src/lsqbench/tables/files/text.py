@@ -20,7 +20,7 @@ from lsqbench.tables.files.layout import SPACES, Layout, Row, find_layout, split
 from lsqbench.tables.files.source import Source
 from lsqbench.tables.options import TableOptions
 from lsqbench.tables.precision import NEAREST_DOUBLE
-from lsqbench.tables.table import Column, Kind, Table, numeric_column, require_room
+from lsqbench.tables.table import CODED, Column, Kind, Table, numeric_column, require_room, with_unit
 from lsqbench.tables.totals import refuse_totals
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _LONGEST_LINE = 200, 200_000, 10_000_000
@@ -82,7 +82,7 @@ class _TextFile:
 
         names = layout.names + [""] * (layout.width - len(layout.names))
         columns = [self._column(index + 1, name, frame[index], place) for index, name in enumerate(names)]
-        labels = tuple(frame[each.number - 1] for each in columns if each.flaw or each.kind is Kind.TEXT)
+        labels = tuple(frame[each.number - 1] for each in columns if each.flaw or each.kind in CODED)
         remarks = ["decimal commas"] * (layout.decimal == ",") + ["no header"] * (not layout.names)
         table = Table(self.source.name, columns, place, tuple(remarks), labels)
         refuse_totals(table)  # first, since a note often follows them
@@ -99,6 +99,8 @@ class _TextFile:
             # With a column to spare: pandas would cut a long row short at the start of a chunk.
             "names": list(range(layout.width + 1)),
             "na_values": [*cells.GAPS, *(mark for mark in self.options.na_values if not cells.is_number(mark))],
+            # A space in front keeps pandas from taking a level for a gap.
+            "converters": dict.fromkeys(self._categories(), lambda cell: f" {cell}" if cell.strip() else None),
             "keep_default_na": False,
             "skipinitialspace": True,
             "skip_blank_lines": False,
@@ -118,6 +120,12 @@ class _TextFile:
             except pd.errors.ParserError as error:  # it counts lines from where it started
                 shifted = re.sub(r"(line|row) (\d+)", lambda m: self._true_line(*m.groups()), str(error))
                 raise pd.errors.ParserError(re.sub(r"Expected \d+ fields", "too many cells", shifted)) from None
+
+    def _categories(self) -> list[int]:
+        names = chain(self.layout.names, repeat(""))
+        return [
+            i for i, name in zip(range(self.layout.width), names, strict=False) if self.options.is_category(i + 1, name)
+        ]
 
     def _true_line(self, unit: str, number: str) -> str:
         return f"line {int(number) + self.layout.skipped_lines + (unit == 'row')}"
@@ -170,6 +178,10 @@ class _TextFile:
     def _column(self, number: int, header: str, series: pd.Series, place: Callable[[int], str]) -> Column:
         decimal, has_header = self.layout.decimal, bool(self.layout.names)
         gaps = cells.numeric_gaps(self.options.na_values, decimal)
+        if self.options.is_category(number, header):
+            levels = series.map(str.strip, na_action="ignore").reset_index(drop=True)
+            levels = levels.where(~levels.isin(self.options.na_values))
+            return Column(number, header, np.full(len(series), np.nan), Kind.CATEGORIES, cells=levels)
         if series.dtype.kind in "biuf":
             return numeric_column(number, header, series.to_numpy(np.float64), gaps, has_header)
         text = series.fillna("").astype(str).str.strip().reset_index(drop=True)
@@ -182,25 +194,27 @@ class _TextFile:
         values = np.full(len(text), np.nan)
         near_numbers = words.str.fullmatch(f"{cells.WITH_UNIT}|{cells.plain(cells.OTHER_MARK[decimal])}").sum()
         if 2 * (len(words) - near_numbers) > len(present):
-            return Column(number, header, values, Kind.TEXT, cells=original)
+            return Column(number, header, values, Kind.TEXT, cells=original, remark=cells.gap_remark(original))
 
         def flawed(bad: pd.Series, advice: str) -> Column:
             cell = f'"{original[bad.index[0]]}" {advice}'
             return Column(number, header, values, flaw=lambda: f"{place(bad.index[0])}: {cell}", cells=original)
 
         if len(words):
-            advice = "Correct it, name it as a gap with --na-values, or choose other --columns."
+            advice = "Correct it, name it as a gap with --na-values, or choose other --columns or --categories."
             if cells.is_number(words.iloc[0]):
                 advice = f'The decimal mark was taken to be "{decimal}"; correct the cell, or give --decimal.'
             if cells.split_unit(words.iloc[0])[1]:
                 advice = "A percent or currency sign is read only if every cell of the column has the same one."
             return flawed(words, f"is not a number. {advice}")
+        if not self.options.decimal and cells.amounts_in_doubt(present, unit, decimal):
+            return flawed(present[present.str.contains("[.,]")], "could be a fraction or thousands. Give --decimal")
         doubtful = grouped[grouped.str.fullmatch(cells.EITHER_WAY.pattern)]
         if len(doubtful) and not self.options.decimal and not _groups_thousands(present[is_plain], grouped):
             return flawed(doubtful, f"could be a fraction or thousands. Correct it, or give --decimal {decimal}")
         values[present.index] = [cells.to_float(cell, decimal) for cell in present]
         column = numeric_column(number, header, cells.in_unit(values, unit), gaps, has_header)
-        return replace(column, cells=original, remark=cells.unit_remark(unit))
+        return with_unit(replace(column, cells=original), unit)
 
 
 def _groups_thousands(plain: pd.Series, grouped: pd.Series) -> bool:
