@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lsqbench.records.arrays import Design, Matrix, Vector, is_sparse
 from lsqbench.records.dataset import Dataset, with_values
@@ -42,7 +41,7 @@ class Scaling:
             return X
         if not is_sparse(X):
             return (X - self.centre) / self.divisor
-        X = X - csr_array(np.ones((X.shape[0], 1))) @ csr_array(self.centre[None]).sorted_indices()
+        X = X - type(X)(np.ones((X.shape[0], 1))) @ type(X)(self.centre[None]).sorted_indices()
         X.sort_indices()
         return with_values(X, X.data / self.divisor[X.indices])
 

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse import csr_array
 
-from lsqbench.records.arrays import Design, Matrix
+from lsqbench.records.arrays import Design, Matrix, Vector
 from lsqbench.records.case import Case
 from lsqbench.records.dataset import Dataset, with_intercept
 
@@ -111,7 +110,7 @@ def one_hot(case: Case, random: Generator, intercept: bool) -> tuple[Design, Mat
         columns[:, factor], values[:, factor] = start + levels - 1, levels > 0
     kept = values != 0
     starts = np.r_[0, np.cumsum(kept.sum(axis=1))].astype(np.int32 if kept.size < 2**31 else np.int64)
-    return _with_response(csr_array((values[kept], columns[kept], starts), (rows, ends[-1])), case, random)
+    return _with_response(_by_rows(values[kept], columns[kept], starts, ends[-1]), case, random)
 
 
 def sparse(case: Case, random: Generator, intercept: bool) -> tuple[Design, Matrix]:
@@ -121,8 +120,14 @@ def sparse(case: Case, random: Generator, intercept: bool) -> tuple[Design, Matr
     rows, columns = np.divmod(np.sort(random.choice(cells, number, replace=False, shuffle=False)), case.features)
     kind = np.int32 if max(number, case.features) < 2**31 else np.int64
     places = columns.astype(kind), np.searchsorted(rows, np.arange(case.samples + 1)).astype(kind)
-    features = csr_array((random.standard_normal(number), *places), (case.samples, case.features))
+    features = _by_rows(random.standard_normal(number), *places, case.features)
     return _with_response(with_intercept(features, intercept), case, random)
+
+
+def _by_rows(values: Vector, columns: Vector, starts: Vector, width: int) -> Design:
+    from scipy.sparse import csr_array  # `--help` imports this file
+
+    return csr_array((values, columns, starts), (len(starts) - 1, width))
 
 
 def _with_response(X: Design, case: Case, random: Generator) -> tuple[Design, Matrix]:

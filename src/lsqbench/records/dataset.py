@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from lsqbench.records.arrays import Design, Vector, is_sparse
 from lsqbench.records.coding import Coding
@@ -50,6 +49,8 @@ class Dataset:
 
 def ordinary(dataset: Dataset, ridge: float = 0.0, dtype: str = "float64") -> tuple[Design, Vector]:
     """X and y whose least-squares solution minimises Σ wᵢ(yᵢ − xᵢβ)² + ridge·‖β‖², intercept aside."""
+    from scipy import sparse  # here and below, since `--help` imports this file
+
     X, y, free = dataset.X, dataset.y, int(dataset.intercept)
     try:
         with np.errstate(over="raise"):
@@ -69,11 +70,13 @@ def ordinary(dataset: Dataset, ridge: float = 0.0, dtype: str = "float64") -> tu
 
 def with_values(X: Design, values: Vector) -> Design:
     """A sparse matrix with other values in the same places."""
-    return sparse.csr_array((values, X.indices, X.indptr), X.shape)
+    return type(X)((values, X.indices, X.indptr), X.shape)
 
 
 def with_intercept(features: Design, intercept: bool) -> Design:
     if is_sparse(features):
+        from scipy import sparse
+
         return sparse.hstack([sparse.csr_array(np.ones((features.shape[0], 1)))] * intercept + [features], "csr")
     X = np.ones((len(features), features.shape[1] + intercept))
     X[:, int(intercept) :] = features
