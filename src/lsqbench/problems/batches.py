@@ -27,7 +27,14 @@ class Batch:
         return min(each.rank or 0 for each in self.references), max(each.condition or 0 for each in self.references)
 
     def worst(self, answers: Iterable[Matrix]) -> Score:
-        return min((score for answer in answers for score in self._scores(answer)), key=lambda each: each.merit)
+        """R² and MSE are the first problem's, since each solver has another worst one."""
+        scored = ((score, answer) for answer in answers for score in self._scores(answer))
+        worst, answer = min(scored, key=lambda each: each[0].merit)
+        first = self._problem(0).score(answer[0])
+        return replace(worst, r2=first.r2, mse=first.mse)
+
+    def _problem(self, index: int) -> Problem:
+        return Problem(self.X[index], self.y[index], self.datasets[index], self.references[index])
 
     def _scores(self, answer: Matrix) -> Iterable[Score]:
         """Both errors are worked out for all problems at once. Those with the largest then go to the judge."""
@@ -37,8 +44,7 @@ class Batch:
             misses = np.linalg.norm(np.einsum("bnp,bp->bn", self.X, difference), axis=1) / spreads
             distances = np.linalg.norm(norms * difference, axis=1) / sizes
         for index in np.unique(np.argsort([misses, distances], axis=1)[:, -_JUDGED:]):  # nan sorts last
-            problem = Problem(self.X[index], self.y[index], self.datasets[index], self.references[index])
-            score = problem.score(answer[index])
+            score = self._problem(index).score(answer[index])
             yield score if score.status is Status.OK else replace(score, note=f"in problem {index}, {score.note}")
 
     @cached_property

@@ -49,7 +49,7 @@ def test_the_worst_problem_of_a_batch_counts(cli, write):
     rows = by_solver(lsqbench.load("out"))
     assert (rows["spoils_one"]["status"], rows.pop("spoils_one")["note"][:13]) == ("wrong", "in problem 17")
     assert min(row["digits"] for row in rows.values()) > 13 and rows["one_at_a_time"]["prepare_seconds"] > 0
-    assert "solves a second" in done.out
+    assert "solves a second" in done.out and np.ptp([row["r2"] for row in rows.values()]) < 1e-12
 
 
 def test_a_batch_scores_as_the_least_of_its_problems():
