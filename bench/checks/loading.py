@@ -10,7 +10,7 @@ import numpy as np
 
 MEASURE = """
 import sys, time, resource, pathlib, pandas
-from lsqbench.tables.datasets import TableOptions, read_dataset
+from lsqbench.tables.reading import TableOptions, read_dataset
 from lsqbench.tables.precision import NEAREST_DOUBLE
 path, before = pathlib.Path(sys.argv[1]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 start = time.perf_counter()
