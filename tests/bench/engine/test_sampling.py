@@ -171,3 +171,8 @@ def test_caches_that_the_probe_has_cooled_are_not_taken_for_a_memory(monkeypatch
     monkeypatch.setattr(Inputs, "scramble", scramble)
     X = np.random.default_rng(0).standard_normal((20, 3))
     assert not calls.Calls(honest, Inputs(X, X.sum(axis=1)), None).probe(10) and clock.now > 0
+
+
+def test_a_stall_in_the_first_loop_does_not_end_the_turn():
+    stalled, slow = Sample(24, 0.018, 0.43), Sample(1, 0.43, 0.43)
+    assert [bool(UntilClean(0.02, enough=0.1).next([each], [each])) for each in (stalled, slow)] == [True, False]

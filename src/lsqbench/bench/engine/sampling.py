@@ -60,7 +60,9 @@ class UntilClean:
     def next(self, taken: Sequence[Sample], firsts: Sequence[Sample]) -> Request | None:
         enough = max(self.enough, self.samples * self.length)
         clean, lost = [each for each in taken if each.is_clean], [each for each in taken if not each.is_clean]
-        if len(clean) >= self.samples or sum(each.length for each in clean) >= enough:
+        # A first loop of fast calls that ran long has met a stall, and must not be the only sample.
+        spent = sum(self.length if each is taken[0] and each.loops > 1 else each.length for each in clean)
+        if len(clean) >= self.samples or spent >= enough:
             return None
         if len(lost) > _MOST_RETAKES or sum(each.length for each in lost[1:]) >= max(enough, LONG_CALL_SECONDS):
             return None
