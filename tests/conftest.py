@@ -17,7 +17,8 @@ from lsqbench.cli.app import app
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    for variable in ("GITHUB_STEP_SUMMARY", "PYTEST_XDIST_WORKER"):  # the second turns off a child's benchmarks
+        monkeypatch.delenv(variable, raising=False)
 
 
 @pytest.fixture(autouse=True)
