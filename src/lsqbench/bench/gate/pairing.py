@@ -21,7 +21,6 @@ from lsqbench.results.store import open_store
 @dataclass
 class Pairing:
     engine: Engine
-    trees: tuple[Tree, Tree]  # the base, and the new
     imports: Imports
     libraries: list[str]  # of each side
     pairs_run: int = 0
@@ -37,7 +36,11 @@ class Pairing:
             imports.record(contenders, round_.workers)
             for solver in plan.sweep.solvers:
                 round_.bar(imports.absentees(solver))
-            return cls(engine, trees, imports, [engine.libraries.summary(e, round_.workers) for e in environments])
+            return cls(engine, imports, [engine.libraries.summary(e, round_.workers) for e in environments])
+
+    @property
+    def trees(self) -> tuple[Tree, Tree]:
+        return self.imports.base, self.imports.new
 
     def pairs(self, budget: float, progress: Progress) -> Pairs:
         environments = self.trees[0].environment, self.trees[1].environment

@@ -6,11 +6,13 @@ side's or, where the base cannot run it, the base's.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from lsqbench.analysis.verdicts import Comparison, Verdict
 from lsqbench.bench.gate.collection import Collection, lies_in
 from lsqbench.bench.gate.trees import Tree, Trees
+from lsqbench.tables.table import listed
 
 _WHY = "Both sides ran the new side's tests, so that a changed benchmark cannot pass for a change in speed."
 _NEITHER = "neither side can run the other's version of this test; change the test and the code in separate steps"
@@ -61,15 +63,18 @@ class Suite:
     def remarks(self) -> list[str]:
         return [
             _WHY,
-            *_naming("So a change within these files is not measured", self.new.differing_in(self.base.tree)),
+            *_naming("So a change within these files is not measured", self._edited),
             *_naming("These tests are gone, and were not run", set(self.base.tests) - set(self.tests)),
         ]
 
+    @cached_property
+    def _edited(self) -> list[Path]:
+        return self.new.differing_in(self.base.tree)
+
     def _may_not_fit_the_base(self, comparison: Comparison) -> bool:
-        return bool(comparison.base and not comparison.base.is_ever_right and self.new.differing_in(self.base.tree))
+        return bool(comparison.base and not comparison.base.is_ever_right and self._edited)
 
 
 def _naming(statement: str, things: Iterable[str | Path]) -> Iterator[str]:
     if names := sorted(each.as_posix() if isinstance(each, Path) else each for each in things):
-        more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
-        yield f"{statement}: {', '.join(names[:_MOST_NAMED])}{more}."
+        yield f"{statement}: {listed(names, _MOST_NAMED)}."
