@@ -128,10 +128,9 @@ class HistoryReport:
     def _method(self) -> Iterator[str]:
         history = self.history
         tolerances = " or ".join(f"{100 * t:g}%" for t in sorted({each.tolerance for each in self.findings.overall}))
-        comparisons = len({(link.before, link.after, link.is_thorough) for link in history.links})
         yield (
             f"From {history.commits[0].short} to {history.commits[-1].short}, on {joined(history.machines)}: "
-            f"{count(comparisons, 'paired comparison')}. The tolerance is {tolerances}."
+            f"{count(history.comparisons, 'paired comparison')}. The tolerance is {tolerances}."
         )
         if history.shortest > 1:
             yield f"A change that lasted fewer than {history.shortest} commits may be unseen; see --shortest."

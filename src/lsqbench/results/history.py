@@ -50,6 +50,11 @@ class History:
         places = self.places
         return max(places[after] - places[before] for before, after in pairwise(self.surveyed))
 
+    @property
+    def comparisons(self) -> int:
+        """Each gave a link for every solver and case that took part."""
+        return len({(link.before, link.after, link.is_thorough) for link in self.links})
+
     def use_tests(self, digest: str) -> None:
         """Ratios from other tests cannot be multiplied with these, so the whole range is measured again."""
         if digest != self.tests:

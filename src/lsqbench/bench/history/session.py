@@ -83,7 +83,7 @@ class Request:
 
 
 def _plan_in_words(history: History) -> str:
-    saved = len({(link.before, link.after, link.is_thorough) for link in history.links})
+    saved = history.comparisons
     return (
         f"{count(len(history.commits) - 1, 'commit')} after {history.commits[0].short}. Plan: "
         f"{count(len(history.surveyed), 'comparison')} to survey them, and about "
