@@ -79,9 +79,11 @@ class Features:
             new = _frame_of(new)
         if isinstance(new, pd.DataFrame):
             return table_of_frame(new, options)
-        if self.names[1:] and any(each.levels or each.date_format is not None for each in self.codings):
-            raise InputError(f"give the new rows as a frame or a mapping, with the columns {listed(list(self.names))}.")
-        if self.codings[0].levels or self.codings[0].date_format is not None:
+        if not all(each.takes_numbers for each in self.codings):
+            if len(self.names) > 1:
+                raise InputError(
+                    f"give the new rows as a frame or a mapping, with the columns {listed(list(self.names))}."
+                )
             return table_of_frame(_frame_of({self.names[0]: new}), options)
         array, width = numbers("the new rows", new), len(self.codings[0].indices) or len(self.names)
         array = array.reshape(-1, 1) if width == 1 and array.ndim < 2 else np.atleast_2d(array)

@@ -22,9 +22,10 @@ class Scaling:
         X, weights = dataset.X, dataset.weights
         centre, divisor = np.zeros(X.shape[1]), np.ones(X.shape[1])
         if method and is_sparse(X):
-            means, divisor = _sparse_means_and_divisors(X, weights, method)
+            is_full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
+            means, divisor = _sparse_means_and_divisors(X, weights, method, is_full)
             if dataset.intercept:  # centring any other column would fill it in, and changes only the intercept
-                centre[1:] = np.where(np.bincount(X.indices, minlength=len(means)) == X.shape[0], means, 0)[1:]
+                centre[1:] = np.where(is_full, means, 0)[1:]
         elif method:
             span = np.ptp(X, axis=0)
             varies = span > 0
@@ -54,13 +55,14 @@ class Scaling:
         return original
 
 
-def _sparse_means_and_divisors(X: Design, weights: Vector | None, method: str) -> tuple[Vector, Vector]:
+def _sparse_means_and_divisors(
+    X: Design, weights: Vector | None, method: str, is_full: Vector
+) -> tuple[Vector, Vector]:
     spans = np.ravel(X.max(axis=0).toarray() - X.min(axis=0).toarray())
     shares = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
     means, units = shares @ X, np.where(spans > 0, spans, 1)
     if method == "range":
         return means, units
-    is_full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
     of_zeros = np.where(is_full, 0, (1 - shares @ with_values(X, np.ones(X.nnz))).clip(0) * (means / units) ** 2)
     of_others = shares @ with_values(X, ((X.data - means[X.indices]) / units[X.indices]) ** 2)
     return means, np.where(spans > 0, units * np.sqrt(of_others + of_zeros), 1)

@@ -16,6 +16,11 @@ class Coding:
     width: int = 0  # the last index in that matrix, used or not
 
     @property
+    def takes_numbers(self) -> bool:
+        """Rather than levels or dates."""
+        return not self.levels and self.date_format is None
+
+    @property
     def features(self) -> list[str]:
         if self.levels:
             return [f"{self.name}[{level}]" for level in self.levels[self.has_baseline :]]

@@ -66,7 +66,7 @@ def recoded(table: Table, column: Column, fitted: Coding) -> Column:
     where = f'{table.name}, column "{column.name}"'
     if column.coding and column.coding.unit and fitted.unit not in ("", column.coding.unit):
         raise InputError(f"{where} is in {column.coding.unit}, but was fitted in {fitted.unit}.")
-    if column.kind is Kind.EMPTY or not (fitted.levels or fitted.date_format is not None):
+    if column.kind is Kind.EMPTY or fitted.takes_numbers:
         return replace(column, coding=fitted)
     if not fitted.levels:
         found = days_of(table, column, fitted.date_format) if column.kind in CODED else None

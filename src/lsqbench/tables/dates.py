@@ -27,7 +27,8 @@ def days_of(table: Table, column: Column, fitted: str | None = None) -> tuple[Ve
     if column.kind is Kind.DATES:
         is_duration = pd.api.types.infer_dtype(present).startswith("timedelta")
         return _days(_as_times(where, column.cells)), DURATION * is_duration
-    text, sample = present.astype(str), present.astype(str)[:: len(present) // _SAMPLE + 1]
+    text = present.astype(str)
+    sample = text[:: len(text) // _SAMPLE + 1]
     formats = [fitted] * (fitted != DURATION) + [each for each in _formats(sample) if each != fitted]
     readings = {each: pd.to_datetime(text, format=each, utc=True, errors="coerce") for each in formats if each}
     best = max(readings.values(), key=pd.Series.count, default=None)

@@ -41,13 +41,14 @@ def table_of_frame(
 ) -> Table:  # fmt: skip
     """`gaps` are the words that stand for no value in a file, except among categories."""
     columns, labels = [], [] if isinstance(frame.index, pd.RangeIndex) else [frame.index.to_flat_index().to_series()]
+    with_gaps = replace(options, na_values=(*gaps, *options.na_values))
     for number, (header, series) in enumerate(frame.items(), 1):
         blank = Column(number, str(header).strip(), np.broadcast_to(np.nan, len(series)))
-        series, own = series.reset_index(drop=True), replace(options, na_values=(*gaps, *options.na_values))
+        series = series.reset_index(drop=True)
         if options.is_category(number, blank.header):
             column = replace(blank, kind=Kind.CATEGORIES, cells=series.where(~series.isin(["", *options.na_values])))
         else:
-            column = _column(blank, series, own, has_header, place)
+            column = _column(blank, series, with_gaps, has_header, place)
         if gaps and column.kind is Kind.TEXT:
             column = replace(column, remark=cells.gap_remark(column.cells))
         columns.append(column)
