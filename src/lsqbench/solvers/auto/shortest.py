@@ -16,7 +16,7 @@ _MOST_STEPS = 20
 def shortest(X: Matrix, Y: Matrix, wanted: float) -> tuple[Matrix, float]:
     """For independent rows of any size. Returns the solutions and their estimated error."""
     sizes, none = np.abs(X).max(axis=0), np.empty((0, X.shape[1]))
-    if (start := next(starts(X.T, none, 0.0), None)) and not start.factor.dependent:
+    if start := next(starts(X.T, none, 0.0), None):
         return shortest_by(start.factor, X, Y, sizes, wanted)
     A, exponents = scaled_columns(X.T)
     factor = Factor.of_triangle(triangularise(A, none.T)[0])
