@@ -32,7 +32,7 @@ class Dependencies:
         grid = np.exp2(np.round(np.log2(norms[others, None] / norms)) - _BITS)
         guesses[:] = np.round(guesses / grid) * grid  # most weights are 0 or ±1, and now exactly so
         guesses[np.arange(len(others)), others] = -1
-        found, basis = refined(X, Y, start, wanted), np.flatnonzero(factor.upper.diagonal() < np.inf)
+        found, basis = refined(X, Y, start, wanted), factor.basis
         return cls.of(replace(found, beta=found.beta[:, :, basis]), basis, others, factor.norms)
 
     @classmethod

@@ -47,6 +47,11 @@ class Factor:
         return replace(self, upper=upper, norms=norms, dependent=dependent, method=f"pivoted {self.method}")
 
     @property
+    def basis(self) -> Vector:
+        """The columns that it keeps."""
+        return np.flatnonzero(self.upper.diagonal() < np.inf)
+
+    @property
     def rank(self) -> int:
         return len(self.norms) - len(self.dependent)
 

@@ -27,7 +27,7 @@ def solve(X: Matrix, Y: Matrix, wanted: float, eps: float) -> Answer | None:
             if not (rows.hold(hidden) and (fit := tall.solve(rows.spans[0].T, Y.astype(np.float64), 0.0, EPS))):
                 continue
             reachable = np.zeros(Y.shape)
-            reachable[:, factor.upper.diagonal() < np.inf] = fit.coefficients
+            reachable[:, factor.basis] = fit.coefficients
             error = max(rows.misfit, EPS / 2) * factor.condition * hidden
         beta, own_error = shortest_by(factor, X, reachable, norms, wanted)
         fits = (row_norms(beta * norms) * eps <= 1e-4 * row_norms(Y)).all()
