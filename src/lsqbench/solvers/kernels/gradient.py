@@ -1,4 +1,4 @@
-"""Xᵀ(y − Xβ) in float64, with one read of X."""
+"""Xᵀ(y − Xβ) and XᵀXv in float64, each with one read of X."""
 
 import numpy as np
 
@@ -33,6 +33,35 @@ def gradient(X: Matrix, y: Vector, beta: Vector) -> Vector:
         return total
 
     return np.add.reduce(over_rows(part, X.shape))
+
+
+def normal_products(X: Matrix, V: Matrix) -> Matrix:
+    """XᵀXv for one or two rows v. The read of X takes the time, so the second is nearly free."""
+
+    def part(rows: slice) -> Matrix:
+        total = np.zeros((2, X.shape[1]))
+        _add_products(X[rows], V[0], V[-1], total[0], total[1])
+        return total
+
+    return np.add.reduce(over_rows(part, X.shape))[: len(V)]
+
+
+@kernel
+def _add_products(X: Matrix, u: Vector, v: Vector, of_u: Vector, of_v: Vector) -> None:
+    last = len(X) - 1
+    for i in range(0, len(X), 4):
+        a, b, c, d = X[i], X[min(i + 1, last)], X[min(i + 2, last)], X[min(i + 3, last)]
+        au = bu = cu = du = av = bv = cv = dv = 0.0
+        for j in range(len(u)):
+            au, bu, cu, du = au + a[j] * u[j], bu + b[j] * u[j], cu + c[j] * u[j], du + d[j] * u[j]
+            av, bv, cv, dv = av + a[j] * v[j], bv + b[j] * v[j], cv + c[j] * v[j], dv + d[j] * v[j]
+        # The last row stands in for those past the end, and counts once.
+        bu, cu, du = bu * (i + 1 <= last), cu * (i + 2 <= last), du * (i + 3 <= last)
+        bv, cv, dv = bv * (i + 1 <= last), cv * (i + 2 <= last), dv * (i + 3 <= last)
+        for j in range(len(u)):
+            aj, bj, cj, dj = a[j], b[j], c[j], d[j]
+            of_u[j] += aj * au + bj * bu + cj * cu + dj * du
+            of_v[j] += aj * av + bj * bv + cj * cv + dj * dv
 
 
 @kernel

@@ -18,8 +18,10 @@ import numpy as np
 
 from lsqbench.records.arrays import Design, Matrix, Vector
 from lsqbench.solvers.auto.answer import Answer
+from lsqbench.solvers.auto.conjugate import ConjugateGradients
 from lsqbench.solvers.auto.factor import row_norms
-from lsqbench.solvers.auto.sparse.normal import Cholesky, ConjugateGradients, NoProgress
+from lsqbench.solvers.auto.normal import NoProgress
+from lsqbench.solvers.auto.sparse.cholesky import Cholesky
 from lsqbench.solvers.auto.sparse.system import System
 from lsqbench.solvers.contract import SolveError
 from lsqbench.solvers.inputs import require_finite

@@ -7,11 +7,12 @@ import numpy as np
 
 from lsqbench.records.arrays import Design, Matrix, Vector
 from lsqbench.solvers.auto.answer import Answer
+from lsqbench.solvers.auto.conjugate import ConjugateGradients
 from lsqbench.solvers.auto.factor import EPS, row_norms
-from lsqbench.solvers.auto.sparse.normal import Cholesky, ConjugateGradients
-from lsqbench.solvers.auto.sparse.refinement import null_space, probes, refined
+from lsqbench.solvers.auto.normal import allowed_errors, probes, refined
+from lsqbench.solvers.auto.sparse.cholesky import Cholesky
+from lsqbench.solvers.auto.sparse.null_space import null_space
 from lsqbench.solvers.kernels import sparse
-from lsqbench.solvers.kernels.steps import LAST_BIT
 
 _MOST_NULL_VECTORS = {Cholesky: 1024, ConjugateGradients: 64}
 
@@ -38,10 +39,7 @@ class System:
         first, errors = normal.solve(slopes * scale, np.zeros(len(slopes)))
         most = _MOST_NULL_VECTORS[type(normal)]
         basis = null_space(X, normal, probe + first[len(Y) :], most) if len(probe) else probe
-        spreads = np.maximum(Y.std(axis=1) * Y.shape[1] ** 0.5, sizes / 100)
-        found, error = refined(
-            X, Y, normal, first[: len(Y)], sizes, max(self.wanted, LAST_BIT) / 4 * spreads, errors[: len(Y)]
-        )
+        found, error = refined(X, Y, normal, first[: len(Y)], sizes, allowed_errors(Y, self.wanted), errors[: len(Y)])
         beta, moved = _shortest(found * scale, basis * scale)
         error = max(
             error, *row_norms(moved * self.norms) / np.maximum(row_norms(beta * self.norms), sizes).clip(1e-300)

@@ -1,53 +1,17 @@
-"""Two ways to a step δ with AᵀA·δ = g, for A = X·scale. Each also bounds the error of its steps."""
+"""Steps by conjugate gradients, for a dense or a sparse X."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import numpy as np
 from scipy.linalg import eigvalsh_tridiagonal
 
-from lsqbench.records.arrays import Design, Matrix, Vector
-from lsqbench.solvers.auto.factor import EPS, Factor, row_norms
-from lsqbench.solvers.auto.factoring import pivoted
-from lsqbench.solvers.kernels import sparse, steps, triangle
+from lsqbench.records.arrays import Design, Matrix, Vector, is_sparse
+from lsqbench.solvers.auto.factor import EPS, row_norms
+from lsqbench.solvers.auto.normal import NoProgress
+from lsqbench.solvers.kernels import gradient, sparse
 
 _LEAST_RESIDUAL = 1e-11  # of the first; much lower, and rounding would lead out of the range of a singular AᵀA
 _PRODUCT_NOISE = 1e-13
-
-
-class NoProgress(Exception):
-    """This way does not suit the problem."""
-
-
-class Normal(Protocol):
-    scale: Vector
-
-    def solve(self, gradients: Matrix, allowed: Vector) -> tuple[Matrix, Vector]:
-        """It need not make a step's error smaller than `allowed`."""
-
-
-@dataclass
-class Cholesky:
-    scale: Vector
-    factor: Factor
-    condition = None  # the factor tells it
-
-    @property
-    def method(self) -> str:
-        return f"{self.factor.method} of the sparse XᵀX"
-
-    @classmethod
-    def of(cls, X: Design, scale: Vector) -> "Cholesky":
-        products, noise = sparse.gram(X), EPS * (8 + X.shape[0] / 16)  # the sums of equal terms err alike
-        if not (factor := Factor.of_gram(products.copy(), noise) or pivoted(products, noise)):
-            raise NoProgress
-        return cls(scale, factor)
-
-    def solve(self, gradients: Matrix, allowed: Vector) -> tuple[Matrix, Vector]:
-        found = np.ascontiguousarray(gradients * self.factor.norms)
-        triangle.solve_each(self.factor.upper, found)
-        found *= self.factor.norms
-        return found, steps.amplification(self.factor.quality) * row_norms(found)
 
 
 @dataclass
@@ -57,6 +21,7 @@ class ConjugateGradients:
     X: Design
     scale: Vector
     most_iterations: int  # for one step
+    most_condition: float = np.inf  # it gives up as soon as it meets more
     iterations: int = 0
     spectrum: list[float] = field(default_factory=list)  # the extreme eigenvalues of AᵀA that it has met
 
@@ -69,15 +34,18 @@ class ConjugateGradients:
         return float(np.sqrt(max(self.spectrum) / min(self.spectrum))) if self.spectrum else 1.0
 
     def solve(self, gradients: Matrix, allowed: Vector) -> tuple[Matrix, Vector]:
-        sizes = row_norms(gradients).clip(1e-300)
-        residuals = gradients / sizes[:, None]
-        enough = np.maximum(allowed * min(self.spectrum, default=0) / sizes, _LEAST_RESIDUAL).clip(max=0.01) ** 2
+        return self.reduce(gradients, allowed * min(self.spectrum, default=0) / row_norms(gradients).clip(1e-300))
+
+    def reduce(self, gradients: Matrix, shares: Vector) -> tuple[Matrix, Vector]:
+        """The steps that leave no more than these shares of the gradients, and their errors."""
+        sizes, products = row_norms(gradients).clip(1e-300), (sparse if is_sparse(self.X) else gradient).normal_products
+        residuals, enough = gradients / sizes[:, None], shares.clip(_LEAST_RESIDUAL, 0.01) ** 2
         found, directions, squares = np.zeros_like(residuals), residuals.copy(), row_norms(residuals) ** 2
         history: list[list[tuple[float, float]]] = [[] for _ in gradients]
         while len(live := np.flatnonzero(~(squares <= enough))):
             if len(history[live[0]]) == self.most_iterations or not np.isfinite(squares).all():
                 raise NoProgress
-            images = self.scale * sparse.normal_products(self.X, self.scale * directions[live])
+            images = self.scale * products(self.X, self.scale * directions[live])
             for k, image in zip(live, images, strict=True):
                 length = squares[k] / np.einsum("j,j", directions[k], image)
                 found[k] += length * directions[k]
@@ -86,6 +54,10 @@ class ConjugateGradients:
                 directions[k] = residuals[k] + squares[k] / previous * directions[k]
                 history[k].append((length, squares[k] / previous))
             self.iterations += 1
+            if self.most_condition < np.inf:
+                least, most = _extremes(*np.transpose(history[live[-1]]))
+                if most > least * self.most_condition**2:
+                    raise NoProgress
         self.spectrum += [value for own in history[:2] if own for value in _extremes(*np.transpose(own))]
         smallest, largest = min(self.spectrum, default=1), max(self.spectrum, default=1)
         errors = (np.sqrt(squares) + _PRODUCT_NOISE * largest * row_norms(found)) / smallest
