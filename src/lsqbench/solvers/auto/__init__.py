@@ -3,6 +3,7 @@
 | X                                    | Factor                      | Then                              |
 | ------------------------------------ | --------------------------- | --------------------------------- |
 | small, condition below 1e6           | Cholesky                    | kernels/small.py: all in one call |
+| thousands of columns, well apart     | none                        | iterative.py: conjugate gradients |
 | many columns, condition below 100    | Cholesky in float32         | tall.py, or wide.py on Xᵀ         |
 | condition below 1e6                  | Cholesky                    | the same                          |
 | clearly dependent columns, or rows   | pivoted Cholesky            | the same, with deficient.py       |
@@ -19,7 +20,7 @@ import warnings
 import numpy as np
 
 from lsqbench.records.arrays import Design, Matrix, Vector, is_sparse
-from lsqbench.solvers.auto import orthogonal, sparse, tall, wide
+from lsqbench.solvers.auto import iterative, orthogonal, sparse, tall, wide
 from lsqbench.solvers.auto.answer import Answer
 from lsqbench.solvers.contract import AccuracyWarning, SolveError, naming_problem, notes
 from lsqbench.solvers.facts import Cost, Facts, Parameter
@@ -96,7 +97,7 @@ def answer_for(X: Design, y: Vector, wanted: float, dtype: np.dtype) -> Answer:
     with np.errstate(all="ignore"):  # each route's own checks catch inf and nan
         if is_sparse(X):
             return sparse.solve(X, Y, wanted, lambda copy: answer_for(copy, y.astype(copy.dtype), wanted, dtype))
-        if answer := route(X, Y, wanted, float(np.finfo(dtype).eps)):
+        if answer := iterative.solve(X, Y, wanted) or route(X, Y, wanted, float(np.finfo(dtype).eps)):
             return answer
         require_finite("X", X)
         require_finite("y", y)
