@@ -17,7 +17,7 @@ from lsqbench.solvers.registry import BACKENDS, facts_of
 PROJECT = Path(__file__).parents[1]
 # The rivals are an extra that has a tox environment of its own.
 INSTALLED = [name for name in BACKENDS if facts_of(name).extra != "rivals"]
-DIRECT = [name for name in INSTALLED if name not in ("sgd", "lsqr", "lsmr")]
+DIRECT = [name for name in INSTALLED if name not in ("sgd", "sklearn-sgd", "lsqr", "lsmr")]
 CASE = Case("regression", 1000, 10)
 TINY = {"samples": 60, "features": 3, "repeats": 1, "sample_seconds": 0.001, "threads": 1}
 TINY_OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in TINY.items()]

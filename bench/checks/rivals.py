@@ -5,17 +5,11 @@ The limit solves nothing, and so is scored `wrong`; only its time is of interest
 
 import numpy as np
 from scipy.stats import linregress as scipy_linregress
-from sklearn.linear_model import SGDRegressor
 
 
 def linregress(X, y):
     line = scipy_linregress(X[:, 1], y)
     return np.array([line.intercept, line.slope])
-
-
-def sgd_regressor(X, y):
-    # The column of ones stands for its intercept, which spares it a copy of X.
-    return SGDRegressor(average=True, max_iter=1, tol=None, fit_intercept=False, random_state=0).fit(X, y).coef_
 
 
 def one_read(X, y):

@@ -154,3 +154,12 @@ def test_a_users_function_cannot_change_the_callers_arrays():
     X = np.eye(2)
     lsqbench.solve(X, [1, 1], lambda X, y: X.fill(0) or y)
     assert X.trace() == 2
+
+
+def test_scikit_learns_sgd_nears_the_answer_with_more_epochs():
+    random = np.random.default_rng(0)
+    X = random.standard_normal((2000, 5))
+    y = X.sum(axis=1) + random.standard_normal(2000)
+    answers = [lsqbench.solve(X, y, f"sklearn-sgd[epochs={epochs},average=1]") for epochs in (1, 64)]
+    early, late = np.linalg.norm(answers - np.linalg.lstsq(X, y)[0], axis=1)
+    assert late < early / 10 < 0.05

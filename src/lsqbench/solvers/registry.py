@@ -11,7 +11,7 @@ ENTRY_POINT_GROUP = "lsqbench.solvers"
 _MODULES = (
     "auto", "cholesky", "qr", "svd", "closed_form", "cg", "sgd", "inverse", "pinv", "pinv_normal",
     "peers.numpy", "peers.numpy_normal", "peers.scipy", "peers.lsqr", "peers.lsmr", "peers.sklearn",
-    "peers.statsmodels", "peers.aocl", "peers.onedal", "peers.faer", "peers.torch",
+    "peers.sklearn_sgd", "peers.statsmodels", "peers.aocl", "peers.onedal", "peers.faer", "peers.torch",
 )  # fmt: skip
 BACKENDS = {each.rpartition(".")[2].replace("_", "-"): f"lsqbench.solvers.{each}" for each in _MODULES}
 
