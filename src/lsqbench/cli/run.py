@@ -64,12 +64,14 @@ def study(
     from lsqbench.cli.progress import progress
     from lsqbench.records import units
     from lsqbench.results.destination import Destination
-    from lsqbench.study.measuring import Study, study_sweep
+    from lsqbench.study.measuring import Study
+    from lsqbench.study.plan import cells, study_sweep
 
     sweep = study_sweep(quick, timeout, max_memory)
     destination = Destination.choose(sweep.name, name, out, resume)
-    chosen = Study(Plan.of(sweep, saved_threads(destination.results, sweep) if resume else None), quick)
-    for remark in chosen.plan.remarks:
+    plan = Plan.of(sweep, saved_threads(destination.results, sweep) if resume else None)
+    chosen = Study(plan, cells(quick), quick)
+    for remark in [*plan.remarks, *chosen.absences()]:
         print(remark)
     seconds, peak = chosen.expected()
     print(

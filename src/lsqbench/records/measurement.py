@@ -43,6 +43,11 @@ class Entry:
         return f"{self.solver} @ {self.environment}" if self.environment else self.solver
 
     @property
+    def base(self) -> str:
+        """The solver without its parameters."""
+        return self.solver.partition("[")[0] or self.solver
+
+    @property
     def setting(self) -> tuple[str, str]:
         """The machine and software that contenders must share to be ranked. Environments are meant to differ."""
         if self.environment:

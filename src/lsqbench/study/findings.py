@@ -53,7 +53,7 @@ def _timed(ranking: Ranking, solver: str) -> Result | None:
 
 
 def study_findings(run: Run, cells: list[Ranking]) -> list[Block]:
-    lesson, largest = _as_written(run), max(cells, key=_shape)
+    lesson, largest = _as_written(run), max((c for c in cells if _shape(c) in PUBLISHED), key=_shape)
     blocks: list[Block] = [
         Text(
             "A widely copied lesson times inv(X.T @ X) @ X.T @ y, with the making of the data inside its timer, "

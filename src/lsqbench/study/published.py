@@ -6,6 +6,8 @@ import pandas as pd
 
 from lsqbench.results.csv_files import read_rows
 
+Shape = tuple[int, int]  # samples and features
+
 # Seconds by (samples, features), data generation included, on an unnamed machine.
 PUBLISHED = {
     (10_000, 100): 0.070227, (10_000, 1_000): 0.836989, (10_000, 10_000): 45.762016,

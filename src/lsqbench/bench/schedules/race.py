@@ -82,12 +82,16 @@ class Race:
         for contender, record in self.records.items():
             if record.closed or round_ in record.tried or round_ in record.seconds:
                 continue
-            needs_more = record.rounds < self.sweep.rounds_for(record.call_seconds)
+            needs_more = record.rounds < self.rounds_for(contender, record.call_seconds)
             # Those that are compared go on together, or not at all.
             is_open = contender in self.undecided and round_ < self.sweep.rounds_for(slowest, undecided=True)
             if (needs_more or is_open) and (record.measurements or self._curve_goes_on_to(contender)):
                 due.append(contender)
         return due
+
+    def rounds_for(self, contender: Contender, call_seconds: float) -> int:
+        """Those that it gets however it stands."""
+        return self.sweep.rounds_for(call_seconds)
 
     def is_close(self, contender: Contender) -> bool:
         """Whether it is undecided, and so near to another that is that only precise rounds can part them."""
@@ -107,7 +111,6 @@ class Race:
         return {results[result] for ranking in rankings for result in ranking.leaders}
 
     def _curve_goes_on_to(self, contender: Contender) -> bool:
-        """Until the digits stop rising, or time runs out."""
         solver, before = contender.solver, []
         for other, record in self.records.items() if solver.curve else ():
             if other == contender:
@@ -118,13 +121,17 @@ class Race:
             return True
         if not all(each.measurements for each in before):
             return False
+        return not self._curve_ends_after(before)
+
+    def _curve_ends_after(self, before: list[Record]) -> bool:
+        """Once the digits stop rising, or time runs out."""
         results = [result_of(each.measurements) for each in before]
         if results[-1].status is Status.TIMEOUT or 2 * before[-1].call_seconds > self.sweep.timeout:
-            return False
+            return True
         digits = [each.digits or 0.0 for each in results]
         earlier, latest = digits[:-_DOUBLINGS_WITHOUT_RISE], digits[-_DOUBLINGS_WITHOUT_RISE:]
         has_stalled = max(earlier, default=0) >= 1 and max(latest) < max(earlier) + _RISE
         has_converged = digits[-1] >= _MOST_DIGITS or (digits[-1] >= max(MILESTONES) and digits[-2:-1] == digits[-1:])
         # A range may also run from much work to little, and then its cheap end is still to come.
         works_harder = digits[-1] > digits[0] + 1 or before[-1].call_seconds > _MORE_WORK * before[0].call_seconds
-        return not (works_harder and (has_stalled or has_converged))
+        return works_harder and (has_stalled or has_converged)

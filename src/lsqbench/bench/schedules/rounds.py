@@ -86,12 +86,12 @@ class Rounds:
 
     def _estimate(self, race: Race) -> float:
         """Of the rounds that are sure to come."""
-        seconds = 0.0
+        seconds, has_begun = 0.0, any(record.tried for record in race.records.values())
         for contender, record in race.records.items():
+            if record.closed or (has_begun and not (record.tried or record.measurements)):  # past its curve's end
+                continue
             call = record.call_seconds or estimates.call_seconds(contender.solver, race.case)
-            rounds = (
-                0 if record.closed else max(race.sweep.rounds_for(call) - record.rounds, contender in race.undecided)
-            )
+            rounds = max(race.rounds_for(contender, call) - record.rounds, contender in race.undecided)
             seconds += rounds * estimates.turn_seconds(self.engine.plan, call)
         return seconds
 
