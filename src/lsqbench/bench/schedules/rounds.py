@@ -92,7 +92,8 @@ class Rounds:
                 continue
             call = record.call_seconds or estimates.call_seconds(contender.solver, race.case)
             rounds = max(race.rounds_for(contender, call) - record.rounds, contender in race.undecided)
-            seconds += rounds * estimates.turn_seconds(self.engine.plan, call)
+            is_guess = contender.solver.curve and not record.tried  # most points are cheap, or never reached
+            seconds += call if is_guess else rounds * estimates.turn_seconds(self.engine.plan, call)
         return seconds
 
     def _report(self, activity: str) -> None:
