@@ -10,8 +10,8 @@ from support import PROJECT
 import lsqbench
 
 SAVED = PROJECT / "tests" / "fixtures" / "format-1"
-STUDY = PROJECT / "results" / "study"
-FOLDERS = [STUDY, *sorted(file.parent for file in SAVED.rglob("run.json"))]
+STUDY = SAVED / "study"
+FOLDERS = sorted(file.parent for file in SAVED.rglob("run.json"))
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
@@ -31,7 +31,7 @@ def test_they_report_and_compare_and_are_not_rewritten(folder, cli):
     copy = Path(shutil.copytree(folder, "then"))
     before = {file: file.read_bytes() for file in copy.rglob("*.*")}
     assert cli("report", copy, "--out", "page").code == 0
-    assert "Fastest" in Path("page/report.md").read_text(encoding="utf-8") or "wins" in cli("report", copy).out
+    assert "**Use " in Path("page/report.md").read_text(encoding="utf-8")
     compared = cli("compare", copy, copy)
     assert compared.code in (0, 3) and "unchanged" in compared.out and "regressed" not in compared.out
     assert before == {file: file.read_bytes() for file in copy.rglob("*.*")}
