@@ -62,8 +62,8 @@ class Rounds:
             trials |= round_.measure(race.case, {each: self._task(each, race) for each in due if each not in trials})
             for contender, trial in trials.items():
                 self._save(race, contender, trial)
-        before, self._seconds_left[race.case] = self._seconds_left[race.case], self._estimate(race)
-        self._total_left += self._seconds_left[race.case] - before
+            before, self._seconds_left[race.case] = self._seconds_left[race.case], self._estimate(race)
+            self._total_left += self._seconds_left[race.case] - before
 
     def _reason_to_skip(self, contender: Contender, race: Race) -> str:
         is_new = not race.records[contender].measurements
@@ -91,6 +91,8 @@ class Rounds:
             if record.closed or (has_begun and not (record.tried or record.measurements)):  # past its curve's end
                 continue
             call = record.call_seconds or estimates.call_seconds(contender.solver, race.case)
+            if self.screen and call > race.sweep.timeout:
+                continue
             rounds = max(race.rounds_for(contender, call) - record.rounds, contender in race.undecided)
             is_guess = contender.solver.curve and not record.tried  # most points are cheap, or never reached
             seconds += call if is_guess else rounds * estimates.turn_seconds(self.engine.plan, call)
