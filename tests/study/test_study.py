@@ -42,6 +42,6 @@ def test_a_curve_ends_at_three_digits_and_only_the_points_that_are_quoted_get_mo
     run = Study(Plan.of(sweep), [Cell((60, 30), solvers)], quick=True).run(Path("out"), False, no_progress)
     points = [each for each in run.results if each.base == "cg"]
     assert [each.digits >= 3 for each in points] == [False] * (len(points) - 1) + [True]
-    quoted = {teams.quickest("cg", digits, run.results) for digits in teams.DIGITS}
+    quoted = {teams.quickest(("cg",), digits, run.results) for digits in teams.DIGITS}
     assert [each.time.rounds for each in points] == [3 if each in quoted else 1 for each in points]
     assert len(quoted) < len(points)

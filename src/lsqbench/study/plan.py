@@ -7,7 +7,7 @@ from lsqbench.study.published import PUBLISHED, Shape
 
 DEFAULT_TIMEOUT = 150.0
 _BACKENDS = ("inverse", "pinv", "pinv-normal", "qr", "svd", "cholesky", "cg", "auto")
-_BESIDE_SGD = ("auto[digits=[1,2,3]]", "cg[iterations=1..64]", "lsqr[iterations=1..64]", "numpy-normal", "aocl")
+_BESIDE_SGD = ("auto[digits=[1,2,3]]", "cg[iterations=1..64]", "lsqr[iterations=1..64]", "aocl")
 _BATCH = 32
 
 
@@ -23,26 +23,27 @@ def cells(quick: bool) -> list[Cell]:
     largest, tall = lesson[-1], (100_000, 100) if quick else (500_000, 500)
     found = [Cell(shape, _BACKENDS) for shape in lesson[:-1]]
     found += [Cell(largest, (*_BACKENDS, *_BESIDE_SGD, *_sgd_curves(*largest)))]
-    found += [Cell(tall, ("inverse", "auto", *_BESIDE_SGD, *_sgd_curves(*tall)))]
+    found += [Cell(tall, ("inverse", "auto", "numpy-normal", *_BESIDE_SGD, *_sgd_curves(*tall)))]
     return sorted(found, key=lambda cell: cell.shape[1])
 
 
 def _sgd_curves(samples: int, features: int) -> list[str]:
     """Three settings of ours and three of scikit-learn's. Their steps for each row are shares of 1 / features.
 
-    These did best among shares from 0.03 to 10, batches from 1 to 256, and both of scikit-learn's schedules with and
-    without averaging, at 2,000 × 1,000 and at 50,000 × 50.
+    They come from a search over shares from 0.03 to 10, batches from 1 to 256, and both of scikit-learn's schedules
+    with and without averaging, at 2,000 × 1,000 and at 50,000 × 50.
     """
+    decay = samples**0.25  # of scikit-learn's default schedule, in one epoch
     if samples < 10 * features:
         ours, epochs = (1.0, 1.5), "epochs=1..256"
-        theirs = [("schedule=constant,", 0.3), ("schedule=constant,", 1), ("", 3)]
+        theirs = [("schedule=constant,", 0.3), ("schedule=constant,", 1), ("", 0.45 * decay)]
     else:
         ours, epochs = (0.1, 0.3), "epochs=1..32"
-        theirs = [("average=1,", 1), ("average=1,", 3), ("", 0.03)]
+        theirs = [("average=1,", 3), ("average=1,", 5), ("", 0.002 * decay)]
     return [
         f"sgd[{epochs}]",
         *(f"sgd[rate={share * _BATCH / (features + _BATCH):.2g},{epochs}]" for share in ours),
-        *(f"sklearn-sgd[{options}rate={share / features:g},{epochs}]" for options, share in theirs),
+        *(f"sklearn-sgd[{options}rate={share / features:.2g},{epochs}]" for options, share in theirs),
     ]
 
 

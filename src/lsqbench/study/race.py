@@ -1,11 +1,12 @@
 """One cell of the study: a first round tries every setting, and the later ones time those that will be quoted."""
 
+from collections.abc import Iterable, Iterator
+
 from lsqbench.analysis.summary import result_of
 from lsqbench.bench.environments.environment import Contender
 from lsqbench.bench.schedules.race import Race, Record
+from lsqbench.records.result import Result
 from lsqbench.study import teams
-
-LONGEST_POINT = 40.0  # seconds: a curve ends where its next point would take longer
 
 
 class StudyRace(Race):
@@ -15,8 +16,8 @@ class StudyRace(Race):
         super().begin(round_)
         results = [result_of(each.measurements) for each in self.records.values() if each.measurements]
         if teams.has_curves(results):
-            chosen = (teams.quickest(team, digits, results) for team in teams.TEAMS for digits in teams.DIGITS)
-            self._quoted = frozenset(each.solver for each in chosen if each)
+            quick = [each for each in _picks(teams.TEAMS.values(), results) if each.seconds < teams.LONG_CALL]
+            self._quoted = frozenset(each.solver for each in (*quick, *_picks([teams.SGD, teams.OTHERS], results)))
 
     def rounds_for(self, contender: Contender, call_seconds: float) -> int:
         name, usual = contender.solver.name, super().rounds_for(contender, call_seconds)
@@ -25,5 +26,12 @@ class StudyRace(Race):
         return 1 if contender.solver.curve else usual
 
     def _curve_ends_after(self, before: list[Record]) -> bool:
-        has_arrived = result_of(before[-1].measurements).is_accurate(max(teams.DIGITS))
-        return has_arrived or 2 * before[-1].call_seconds > LONGEST_POINT or super()._curve_ends_after(before)
+        last, seconds = result_of(before[-1].measurements), before[-1].call_seconds
+        everyone = (each for record in self.records.values() for each in record.measurements)
+        is_behind = any(each.base == last.base and (each.digits or 0) > (last.digits or 0) for each in everyone)
+        is_too_long = 2 * seconds > teams.LONGEST_POINT or (seconds > teams.LONG_CALL and is_behind)
+        return last.is_accurate(max(teams.DIGITS)) or is_too_long or super()._curve_ends_after(before)
+
+
+def _picks(sides: Iterable[teams.Team], results: list[Result]) -> Iterator[Result]:
+    return filter(None, (teams.quickest(side, digits, results) for side in sides for digits in teams.DIGITS))
