@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import log
 
-from lsqbench.analysis.gaps import gap
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records.grouping import grouped
 
@@ -53,5 +52,5 @@ def _clear_lead(ranking: Ranking, one: str, other: str) -> float:
     rows = {row.name: row for row in ranking.accurate}
     if one not in rows or other not in rows:
         return 0.0
-    found = gap(rows[other], rows[one])
+    found = ranking.gap(rows[other], rows[one])
     return log(found.ratio) if found.is_slower or found.is_faster else 0.0

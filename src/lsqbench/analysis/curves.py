@@ -11,6 +11,7 @@ from lsqbench.records.names import SolverName
 from lsqbench.records.result import Result
 
 MILESTONES = (2, 6, 12)  # digits
+LONG_CURVE = 5  # so many points are too many to list one by one
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Point:
     value: float
 
 
-def points_of(solvers: Iterable[str]) -> dict[str, Point]:
+def points_of(solvers: Iterable[str], least: int = 2) -> dict[str, Point]:
     """The solvers that lie on a curve: along the number that takes the most values, with the rest the same."""
     names = {}
     for solver in set(solvers):
@@ -34,7 +35,7 @@ def points_of(solvers: Iterable[str]) -> dict[str, Point]:
             if key in _numbers(name):
                 points[solver] = Point(str(name.with_value(key, "…")), _numbers(name)[key])
     lengths = Counter(point.curve for point in points.values())
-    return {solver: point for solver, point in points.items() if lengths[point.curve] > 1}
+    return {solver: point for solver, point in points.items() if lengths[point.curve] >= least}
 
 
 def _numbers(name: SolverName) -> dict[str, float]:

@@ -23,10 +23,18 @@ class Gap:
     """The time of one contender over that of another."""
 
     ratio: float
-    is_slower: bool  # clearly
-    is_faster: bool
-    low: float = 0.0  # what is ruled out, for a tie
+    least: float  # the ratio is clearly no smaller, with all the allowances that a lead needs
+    most: float
+    low: float = 0.0  # the 98% interval, which decides a tie; it takes three rounds
     high: float = inf
+
+    @property
+    def is_slower(self) -> bool:
+        return self.least > 1
+
+    @property
+    def is_faster(self) -> bool:
+        return self.most < 1
 
     @property
     def is_tie(self) -> bool:
@@ -39,15 +47,14 @@ def gap(one: Result, other: Result) -> Gap:
     logs = [_log_ratio(own, theirs[round_]) for round_, own in one.time.samples.items() if round_ in theirs]
     logs = logs or [log(one.seconds / other.seconds)]
     obvious = _obvious(len(logs))
-    found = Gap(exp(median(logs)), is_slower=min(logs) > obvious, is_faster=max(logs) < -obvious)
+    ratio, least, most = exp(median(logs)), min(logs) - obvious, max(logs) + obvious
     if len(logs) < _LEAST_ROUNDS_TO_TEST:
-        return found
+        return Gap(ratio, exp(least), exp(most))
     estimate = paired(logs, cut=(len(logs) - _LEAST_ROUNDS_TO_TEST) // 4)
     estimate = replace(estimate, error=max(estimate.error, LEAST_NOISE / len(logs) ** 0.5))
-    centre, tie_margin = estimate.centre, estimate.margin(_TIE_ALPHA)
-    clear = abs(centre) > estimate.margin(_LEAD_ALPHA) + log1p(_LEAST_LEAD)
-    slower, faster = found.is_slower or (clear and centre > 0), found.is_faster or (clear and centre < 0)
-    return Gap(found.ratio, slower, faster, exp(centre - tie_margin), exp(min(centre + tie_margin, 100)))
+    centre, lead, tie = estimate.centre, estimate.margin(_LEAD_ALPHA) + log1p(_LEAST_LEAD), estimate.margin(_TIE_ALPHA)
+    least, most = max(least, centre - lead), min(most, centre + lead)
+    return Gap(ratio, exp(least), exp(most), exp(centre - tie), exp(min(centre + tie, 100)))
 
 
 def _log_ratio(own: list[float], theirs: list[float]) -> float:

@@ -1,7 +1,7 @@
 """Who wins a case: the standing of each contender that is accurate enough."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lsqbench.analysis.gaps import TIE, Gap, gap
@@ -19,6 +19,16 @@ class Ranking:
     case: Case
     results: list[Result]
     min_digits: float | None = None
+    _known_gaps: dict[tuple[Result, Result], Gap] = field(default_factory=dict, repr=False)
+
+    def at(self, min_digits: float | None) -> "Ranking":
+        """For another need. No gap is worked out twice."""
+        return replace(self, min_digits=min_digits)
+
+    def gap(self, one: Result, other: Result) -> Gap:
+        if (one, other) not in self._known_gaps:
+            self._known_gaps[one, other] = gap(one, other)
+        return self._known_gaps[one, other]
 
     @cached_property
     def untimed(self) -> list[Result]:
@@ -34,7 +44,7 @@ class Ranking:
     @cached_property
     def leaders(self) -> list[Result]:
         """Those that no other is clearly faster than."""
-        unbeaten = [one for one in self.accurate if not any(each.is_slower for each in _gaps(one, self.accurate))]
+        unbeaten = [one for one in self.accurate if not any(each.is_slower for each in self._gaps(one, self.accurate))]
         return unbeaten or self.accurate  # on different rounds, they could beat each other in a ring
 
     @cached_property
@@ -44,7 +54,7 @@ class Ranking:
         return dict.fromkeys(self.accurate, Standing.BEHIND) | {each: self._lead(each) for each in self.leaders}
 
     def _lead(self, leader: Result) -> Standing:
-        gaps = list(_gaps(leader, self.leaders))
+        gaps = list(self._gaps(leader, self.leaders))
         if not gaps:
             return Standing.FASTEST
         shares = any(each.is_tie for each in gaps) and all(each.high < 1 + TIE for each in gaps)
@@ -67,11 +77,10 @@ class Ranking:
     def by_solver(self) -> dict[str, "Ranking"]:
         """Each solver's environments against each other, where it ran in several."""
         groups = grouped(self.results, lambda each: each.solver)
-        return {name: Ranking(self.source, self.case, own, self.min_digits) for name, own in groups.items() if own[1:]}
+        return {name: replace(self, results=own) for name, own in groups.items() if own[1:]}
 
-
-def _gaps(one: Result, by_time: list[Result]) -> Iterator[Gap]:
-    return (gap(one, other) for other in by_time[:_MOST_COMPARED] if other is not one)
+    def _gaps(self, one: Result, by_time: list[Result]) -> Iterator[Gap]:
+        return (self.gap(one, other) for other in by_time[:_MOST_COMPARED] if other is not one)
 
 
 def rankings(results: list[Result]) -> list[Ranking]:
