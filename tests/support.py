@@ -19,6 +19,7 @@ PROJECT = Path(__file__).parents[1]
 INSTALLED = [name for name in BACKENDS if facts_of(name).extra != "rivals"]
 DIRECT = [name for name in INSTALLED if name not in ("sgd", "sklearn-sgd", "lsqr", "lsmr")]
 CASE = Case("regression", 1000, 10)
+HOSTILE = "=<img src=x>$\\frac$|[red]*a*_b_`c`[/]&amp;\x1b[2J"
 TINY = {"samples": 60, "features": 3, "repeats": 1, "sample_seconds": 0.001, "threads": 1}
 TINY_OPTIONS = [f"--{key.replace('_', '-')}={value}" for key, value in TINY.items()]
 # What conftest.py does for the test's own process, for one that it starts.

@@ -4,20 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
 from markdown_it import MarkdownIt
-from support import CASE, DIRECT, PROJECT, TINY_OPTIONS, grid, saved, simulated, timed
+from support import CASE, HOSTILE, TINY_OPTIONS, grid, saved, simulated, timed
 
 import lsqbench
-from lsqbench.analysis.ranking import rankings
-from lsqbench.records.case import Case
 from lsqbench.records.measurement import Measurement, Status
+from lsqbench.reports import growth
+from lsqbench.reports.document import Table
+from lsqbench.reports.formats.sorting import LAST, places
+from lsqbench.reports.labels import Labels
+from lsqbench.reports.palette import MUTED
 from lsqbench.reports.plots.accuracy import pareto_front
-from lsqbench.reports.plots.style import Looks
-from lsqbench.study.findings import study_findings
-from lsqbench.study.published import PUBLISHED
+from lsqbench.reports.run_report import Report
 
-HOSTILE = "=<img src=x>$\\frac$|[red]*a*_b_`c`[/]&amp;\x1b[2J"
 SHOWN = HOSTILE.replace("\x1b", " ")
 
 
@@ -30,8 +29,8 @@ def test_the_answer_comes_first(cli):
         "report",
         saved("a", timed("qr", [1] * 4), timed("numpy", [4] * 4), timed("sgd", [0.1] * 4, digits=3.0)),
     )
-    assert "Fastest with at least 6 digits: qr; 1.00 s; 4.0× as fast as numpy." in done.out.splitlines()[:3]
-    assert headings("reports/a") == ["Accuracy", "Time and digits", "Environment"]
+    assert done.out.startswith("Use qr. Fastest with at least 6 digits: qr; 1.00 s; 4.0× as fast as numpy.")
+    assert headings("reports/a") == ["Time and digits", "Accuracy", "Machine and libraries"]
 
 
 def test_ties_and_cases_with_no_winner(cli):
@@ -52,26 +51,16 @@ def test_every_section_appears_when_there_is_data_and_the_csv_alone_is_enough(cl
         [Measurement("svd", CASE, machine="cpu", status=Status.TIMEOUT, limit_seconds=9, note="too slow")],
     )
     assert cli("report", (folder / "measurements.csv").rename("alone.csv"), "--out=page").code == 0
-    expected = [
-        "Scaling",
-        "Crossovers",
-        "Accuracy",
-        "Memory",
-        "Threads",
-        "Time and digits",
-        "Growth",
-        "Not ok",
-    ]
+    expected = ["Ranking", "Each case", "Scaling", "Accuracy", "Memory", "Threads", "Not ok", "Growth"]
     assert headings("page")[:-1] == expected
-    assert (
-        len(list(Path("page").glob("*.png"))) == Path("page/report.html").read_text(encoding="utf-8").count("<img") == 7
-    )
+    linked = re.findall(r"]\((\S+png)\)", Path("page/report.md").read_text(encoding="utf-8"))
+    assert sorted(linked) == sorted(each.name for each in Path("page").glob("*.png")) and len(linked) == 7
 
 
 def test_runs_and_machines_are_never_pooled(cli):
     first = saved("a", timed("qr", [1] * 3), timed("qr", [100] * 3, machine="old cpu"))
     out = cli("report", first, saved("b", timed("qr", [7] * 3))).out
-    assert re.findall(r"^(.*): Fastest.*qr; (\S+) s", out, re.MULTILINE) == [
+    assert re.findall(r"^(.*): Use qr. Fastest.*qr; (\S+) s", out, re.MULTILINE) == [
         ("a, cpu", "1.00"),
         ("a, old cpu", "100"),
         ("b", "7.00"),
@@ -86,7 +75,7 @@ def test_users_text_stays_text_everywhere(cli):
         [Measurement("b", kind, machine="cpu", status=Status.FAILED, note=HOSTILE)],
     )
     done = cli("report", folder, "--out=page")
-    assert done.code == 0 and f"{SHOWN} wins" in done.out and "\x1b" not in done.out
+    assert done.code == 0 and f"Use {SHOWN} " in done.out and "\x1b" not in done.out
     assert "<img src=x" not in Path("page/report.html").read_text(encoding="utf-8")
     rendered = MarkdownIt().enable("table").render(Path("page/report.md").read_text(encoding="utf-8"))
     assert "<td>=&lt;img src=x&gt;$\\frac$|[red]*a*_b_`c`[/]&amp;amp; [2J</td>" in rendered
@@ -111,11 +100,11 @@ def test_the_command_in_a_report_repeats_the_run(cli, write):
     assert lsqbench.load("a").description.sweep == lsqbench.load("b").description.sweep
 
 
-def test_every_solver_has_its_own_colour_and_marker():
-    names = [*DIRECT, "sgd", "mine", "yours"]
-    looks = Looks(simulated(*(timed(name, [1]) for name in names)).results)
-    for key in ("color", "marker"):
-        assert len({looks.point(name)[key] for name in names}) == len(names)
+def test_leaders_are_in_colour_and_a_family_shares_one():
+    names = ["mine[a=x]", "mine[a=y]", *"bcdefg"]
+    colours = Report([simulated(*(timed(name, [2**i] * 4) for i, name in enumerate(names)))]).looks.colours
+    assert list(colours) == ["mine", *"bcdefg"]
+    assert len(set(list(colours.values())[:3]) - {MUTED}) == 3 and set(list(colours.values())[3:]) == {MUTED}
 
 
 def test_the_pareto_front():
@@ -127,25 +116,21 @@ def test_the_pareto_front():
     assert [row.solver for row in pareto_front(run.results)] == ["a", "c"]
 
 
-@pytest.mark.parametrize(
-    ("sgd_seconds", "power", "phrases"),
-    [
-        (0.01, 1, ["growth matches", "2 digits at 20,000 × 10,000, the advice to move to SGD holds:"]),
-        (30, 1, ["holds only against the lesson's own line", "does not hold: sgd reaches 3.0 digits"]),
-        (9999, 2, ["growth does not match", "loses to inverse", "right in every cell"]),
-    ],
-)
-def test_the_studys_findings_follow_its_measurements(sgd_seconds, power, phrases):
-    cases = {Case("regression", *shape): seconds for shape, seconds in PUBLISHED.items()}
-    run = simulated(
-        *(timed("inverse", [seconds**power] * 4, case) for case, seconds in cases.items()),
-        *(timed("auto", [5] * 4, case) + timed("sgd", [sgd_seconds] * 4, case, digits=3.0) for case in cases),
-    )
-    text = " ".join(study_findings(run, rankings(run.results))[-1].items)
-    assert [phrase for phrase in phrases if phrase not in text] == []
+def test_an_exponent_that_says_nothing_is_left_out():
+    wild = grid("wild", lambda n, p: p * (50 if n * p in (1e4, 4e5, 16e6) else 1), peak_bytes=0)
+    rows = simulated(grid("calm", lambda n, p: 1e-9 * n * p * p), wild).results
+    tables = [each for each in growth.models(rows, Labels.of(rows)) if isinstance(each, Table)]
+    assert tables[0].rows[0][:3] == ["calm", "1.00 ± 0.00", "2.00 ± 0.00"]
+    assert [row[0] for table in tables for row in table.rows] == ["calm", "calm"]
 
 
-def test_the_published_study_opens_and_flags_the_singular_cell(cli):
-    done = cli("report", PROJECT / "results" / "study", "--out=page")
-    assert "inverse is wrong at 10,000 × 10,000" in done.out
-    assert len(lsqbench.load(PROJECT / "results" / "study").summary.groupby(["samples", "features"])) == 6
+def test_cells_sort_by_their_values():
+    rows = [["b 10", "1.00 s"], ["B 9", "–"], ["", "950 ms"], ["a 1,000", "12.0 µs"]]
+    assert places(Table(["case", "time"], rows, range(1, 2))) == [(2, 2), (1, LAST), (LAST, 1), (0, 0)]
+
+
+def test_a_page_stays_small_however_many_cases(cli):
+    shapes = {"samples": range(100, 2100, 100), "features": range(1, 31)}
+    runs = (grid(f"s{i}", lambda n, p, i=i: 1e-9 * n * p * 2**i, digits=3.0 * i, **shapes) for i in range(1, 5))
+    assert cli("report", saved("a", *runs), "--out=page").code == 0
+    assert Path("page/report.html").stat().st_size < 1.5e6 and "40 of 600" in Path("page/report.md").read_text()

@@ -28,7 +28,7 @@ MEMORY_TERMS: Terms = {
     "p²": lambda n, p: np.minimum(n, p) ** 2,
 }
 LEAST_SHAPES = 4
-_MEMORY_RESOLUTION = 3e5  # bytes
+MEMORY_RESOLUTION = 3e5  # bytes
 _LEAST_MISFIT = 0.1
 _MISFIT_PER_EXTRAPOLATION = 0.1  # for each factor of e beyond the measured shapes
 
@@ -66,7 +66,7 @@ class Points:
     @classmethod
     def of_memory(cls, rows: list[Result]) -> "Points":
         usable = [row for row in rows if row.has_answer and row.peak_bytes is not None]
-        return cls._of(usable, lambda row: max(row.peak_bytes or 0, _MEMORY_RESOLUTION))
+        return cls._of(usable, lambda row: max(row.peak_bytes or 0, MEMORY_RESOLUTION))
 
     @classmethod
     def _of(cls, rows: list[Result], value: Callable[[Result], float]) -> "Points":

@@ -129,7 +129,7 @@ def _conclude(outcome: "Outcome", title: str, folder: Path) -> Exit:
 
 def publish(title: str, blocks: list["Block"], folder: Path) -> None:
     """As a page, on the terminal, and in the summary of a GitHub Actions step."""
-    from lsqbench.reports.document import Picture
+    from lsqbench.reports.document import Picture, leaves
     from lsqbench.reports.formats.markdown import markdown
     from lsqbench.reports.formats.page import write_page
     from lsqbench.reports.formats.terminal import show
@@ -139,4 +139,4 @@ def publish(title: str, blocks: list["Block"], folder: Path) -> None:
     print(f"\nReport: {page}")
     if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(step_summary).open("a", encoding="utf-8") as file:
-            file.write("\n" + markdown(title, [each for each in blocks if not isinstance(each, Picture)]))
+            file.write("\n" + markdown(title, [each for each in leaves(blocks) if not isinstance(each, Picture)]))

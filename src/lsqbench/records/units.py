@@ -3,6 +3,8 @@
 from math import floor, isfinite
 
 MISSING = "–"
+TIMES = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"), (1e-12, "ps"))
+SIZES = ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB"))
 
 
 def count(number: int, noun: str) -> str:
@@ -15,7 +17,7 @@ def figures(value: float) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    return _scaled(seconds, ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"), (1e-12, "ps")))
+    return _scaled(seconds, TIMES)
 
 
 def wait(seconds: float) -> str:
@@ -28,7 +30,7 @@ def wait(seconds: float) -> str:
 def size(nbytes: float | None) -> str:
     if nbytes is not None and nbytes < 1000:
         return f"{nbytes:.0f} B"
-    return _scaled(nbytes, ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")))
+    return _scaled(nbytes, SIZES)
 
 
 def digits(value: float | None) -> str:

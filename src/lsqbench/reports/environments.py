@@ -3,7 +3,6 @@
 from collections import Counter
 from statistics import median
 
-from lsqbench.analysis.gaps import gap
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
 from lsqbench.records.result import Result, Standing
@@ -34,15 +33,15 @@ def environment_ratios(rankings: list[Ranking], labels: Labels, most: int) -> li
 def _cell(ranking: Ranking, environment: str) -> str:
     result = next((each for each in ranking.results if each.environment == environment), None)
     if result is None or result not in ranking.accurate:
-        return _why_not(result) if result else ""
-    ratio = 1.0 if result is ranking.leaders[0] else gap(result, ranking.leaders[0]).ratio
+        return _why_not(result, ranking.min_digits) if result else ""
+    ratio = 1.0 if result is ranking.leaders[0] else ranking.gap(result, ranking.leaders[0]).ratio
     shared = set.intersection(*(set(each.time.samples) for each in ranking.accurate if each.time))
     seconds = median([result.time.by_round[each] for each in shared if result.time] or [result.seconds])
     return f"{units.duration(seconds)} {units.times(ratio):\u00a0>6}"
 
 
-def _why_not(result: Result) -> str:
-    if result.is_accurate():
+def _why_not(result: Result, min_digits: float | None) -> str:
+    if result.is_accurate(min_digits):
         return "not ranked"
     return f"{units.digits(result.digits)} digits" if result.status == "ok" else result.status
 

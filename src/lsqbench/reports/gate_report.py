@@ -5,7 +5,7 @@ from collections import Counter
 from lsqbench.analysis.verdicts import Outcome, SelfCheck, Timing, Verdict
 from lsqbench.records import units
 from lsqbench.records.case import Case, varying
-from lsqbench.reports.document import Block, Table, Text, capped
+from lsqbench.reports.document import Banner, Block, Table, Text, capped, without_empty_columns
 from lsqbench.reports.profile_report import where_the_time_went
 
 
@@ -31,13 +31,6 @@ def case_label(case: Case, shown: tuple[str, ...]) -> str:
     return case.label(shown) if case.samples or shown else ""
 
 
-def without_empty_columns(table: Table) -> Table:
-    kept = [index for index in range(len(table.header)) if any(row[index] for row in table.rows)]
-    numeric = [place for place, index in enumerate(kept) if index in table.numeric] or [0, -1]
-    rows = [[row[index] for index in kept] for row in table.rows]
-    return Table([table.header[index] for index in kept], rows, range(numeric[0], numeric[-1] + 1))
-
-
 def shown_fields(outcome: Outcome) -> tuple[str, ...]:
     return varying([each.case for each in outcome.comparisons])
 
@@ -50,7 +43,8 @@ def verdicts(outcome: Outcome) -> list[Block]:
         for c in outcome.worst_first
     ]  # fmt: skip
     table = Table(["solver", "case", "verdict", "base", "new", "ratio", "interval", "why"], rows, range(3, 7))
-    blocks = [Text(headline(outcome), strong=True), *capped(without_empty_columns(table), 200, "junit.xml")]
+    banner = Banner(headline(outcome), tone="bad" if outcome.failed else "good" if outcome.passed else "unsure")
+    blocks = [banner, *capped(without_empty_columns(table), 200, "junit.xml")]
     if seen := [each.timing.resolution for each in outcome.comparisons if each.timing and each.timing.resolution]:
         tolerances = " or ".join(f"{100 * t:g}%" for t in sorted({each.tolerance for each in outcome.comparisons}))
         blocks.append(
@@ -77,11 +71,12 @@ def self_check_summary(check: SelfCheck) -> list[Block]:
         tally("one solver slowed by the tolerance", check.slowed),
     ]
     alarms, caught = rows[0][3], rows[1][3]
-    advice = "" if check.passed else " Raise --budget or --tolerance, or use a quieter runner."
+    advice = "" if check.passed else "Raise --budget or --tolerance, or use a quieter runner."
     return [
-        Text(
-            f"False alarms: {alarms} of {len(check.identical)}. Caught: {caught} of {len(check.slowed)}.{advice}",
-            True,
+        Banner(
+            f"False alarms: {alarms} of {len(check.identical)}. Caught: {caught} of {len(check.slowed)}.",
+            advice,
+            "good" if check.passed else "unsure",
         ),
         Table(["gates on", "run", "passed", "failed", "no verdict"], rows, range(1, 5)),
         Text("A few gates show only gross trouble; more --trials measure the rates more closely."),

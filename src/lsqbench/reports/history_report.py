@@ -9,8 +9,19 @@ from lsqbench.analysis.verdicts import Timing, Verdict
 from lsqbench.records.case import Case, varying
 from lsqbench.records.grouping import grouped
 from lsqbench.records.units import count
-from lsqbench.reports.document import Block, Bullets, Table, Text, capped, joined, section
-from lsqbench.reports.gate_report import case_label, interval, without_empty_columns
+from lsqbench.reports.document import (
+    Banner,
+    Block,
+    Bullets,
+    Table,
+    Text,
+    beside,
+    capped,
+    joined,
+    section,
+    without_empty_columns,
+)
+from lsqbench.reports.gate_report import case_label, interval
 from lsqbench.reports.plots.profile import line_times
 from lsqbench.reports.plots.timeline import timelines
 from lsqbench.reports.profile_report import where_the_time_went
@@ -34,16 +45,16 @@ class HistoryReport:
         """The terminal leaves out the pictures."""
         titles = {each.key: self._name(each) for each in self.findings.overall}
         return [
-            Text(self._headline(), strong=True),
+            self._banner(),
             *section("Steps", self._steps()),
             *section("From end to end", [*self._overall(), self._bullets(self._gradual())]),
             *section("Not known", [self._bullets(self._unknown())]),
-            *timelines(self.history, self.findings, titles),
+            *beside(timelines(self.history, self.findings, titles)),
             *self._profiles(),
             *section("How it was measured", list(map(Text, self._method()))),
         ]
 
-    def _headline(self) -> str:
+    def _banner(self) -> Banner:
         steps, overall = grouped(self.findings.steps, _span).values(), self.findings.overall
         worse = sum(any(change.is_worse for step in own for change in step.changes) for own in steps)
         commits, cases = count(len(self.history.commits) - 1, "commit"), count(len(overall), "case")
@@ -58,7 +69,9 @@ class HistoryReport:
             text += f" Creep in {creeping} of {cases}."
         if partial:
             text += f" For {partial} of {cases}, the first or last commits cannot be loaded, and were not measured."
-        return text if self.is_complete else f"Incomplete: some changes may be unseen. {text}"
+        if not self.is_complete:
+            return Banner(f"Incomplete: some changes may be unseen. {text}", tone="unsure")
+        return Banner(text, tone="bad" if worse else "unsure" if creeping or partial else "good")
 
     def _steps(self) -> list[Block]:
         places, rows = self.history.places, []

@@ -1,9 +1,11 @@
 """What a report calls its cases and sources: as little as tells them apart."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from lsqbench.analysis.curves import Point
 from lsqbench.analysis.ranking import Ranking
+from lsqbench.records import units
 from lsqbench.records.case import Case, varying
 from lsqbench.records.result import Result
 
@@ -11,10 +13,17 @@ from lsqbench.records.result import Result
 @dataclass(frozen=True)
 class Labels:
     shown: tuple[str, ...]
+    lone: frozenset[str] = frozenset()  # the problems that have a single case
 
     @classmethod
     def of(cls, rows: list[Result]) -> "Labels":
-        return cls(varying(list({row.case for row in rows})))
+        cases = list({row.case for row in rows})
+        uses = Counter(case.problem for case in cases)
+        return cls(varying(cases), frozenset(name for name in uses if uses[name] == 1 and name != "regression"))
+
+    def brief(self, case: Case) -> str:
+        """For a sentence."""
+        return f"the {case.problem} case" if case.problem in self.lone else self.case(case)
 
     def case(self, case: Case, source: str = "") -> str:
         shown = self.shown if case.problem != "regression" else tuple(set(self.shown) - {"problem"})
@@ -29,8 +38,14 @@ class Labels:
         return case.problem + details + f" [{source}]" * bool(source)
 
 
-def family(result: Result, points: dict[str, Point]) -> str:
+def curve_name(result: Result, points: dict[str, Point]) -> str:
     """The contender's name, or that of the curve that it lies on."""
     return (
         result.name.replace(result.solver, points[result.solver].curve, 1) if result.solver in points else result.name
     )
+
+
+def interval(result: Result) -> str:
+    """Of a result that has a time."""
+    assert result.time
+    return " – ".join(map(units.duration, result.time.interval)) if result.time.interval else "one round"

@@ -1,12 +1,16 @@
 """How long each solver takes to reach a few round numbers of digits, where some are swept."""
 
+from dataclasses import replace
+
 from lsqbench.analysis.curves import MILESTONES, Point, points_of, time_to_reach
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
 from lsqbench.records.grouping import grouped
 from lsqbench.records.result import Result
 from lsqbench.reports.document import Block, Table, Text, capped
-from lsqbench.reports.labels import Labels, family
+from lsqbench.reports.labels import Labels, curve_name
+
+_MOST_PLAIN = 3
 
 
 def milestones(rankings: list[Ranking], labels: Labels, most: int) -> list[Block]:
@@ -22,7 +26,7 @@ def milestones(rankings: list[Ranking], labels: Labels, most: int) -> list[Block
             _tried(own, points),
         ]
         for ranking in rankings
-        for name, own in grouped(ranking.results, lambda each: family(each, points)).items()
+        for name, own in grouped(_worth_listing(ranking, points), lambda each: curve_name(each, points)).items()
     ]
     header = [*["case"] * several, "solver", *(f"{digits} digits" for digits in MILESTONES), "values tried"]
     note = (
@@ -30,6 +34,15 @@ def milestones(rankings: list[Ranking], labels: Labels, most: int) -> list[Block
         "– where there is none. A range ends early where its digits stop rising."
     )
     return [*capped(Table(header, rows, range(several + 1, len(header) - 1)), most), Text(note)]
+
+
+def _worth_listing(ranking: Ranking, points: dict[str, Point]) -> list[Result]:
+    """The curves, and beside them the quickest few to each milestone."""
+    plain = [each for each in ranking.results if each.solver not in points]
+    quick = {
+        each for digits in MILESTONES for each in replace(ranking, results=plain).at(digits).accurate[:_MOST_PLAIN]
+    }
+    return [each for each in ranking.results if each.solver in points or each in quick or len(plain) <= _MOST_PLAIN]
 
 
 def _cell(digits: int, results: list[Result], points: dict[str, Point]) -> str:

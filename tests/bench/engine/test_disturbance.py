@@ -135,7 +135,7 @@ def test_a_case_with_an_untimed_contender_has_no_winner_ratio_or_prediction(cli)
         timed("qr", [1, None, 1], replace(CASE, dtype="float32")),
     )
     done = cli("report", folder)
-    assert "4 of 5 cases could not be timed" in done.out.splitlines()[0] and "qr wins 1; 4 not timed" in done.out
+    assert "4 of 5 cases could not be timed" in done.out.splitlines()[0] and "No decision" in done.out
     assert "as fast as" not in done.out and "Other work" in Path("reports/a/report.md").read_text()[:60]
     assert cli("recommend", folder, "--samples=1500", "--features=15").code == 3
     assert cli("compare", folder, folder).code == 3

@@ -1,9 +1,9 @@
 """Digits against the condition number, and time against digits."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
@@ -13,49 +13,53 @@ from lsqbench.records.measurement import Status
 from lsqbench.records.result import Result
 from lsqbench.reports.document import Picture, spread_over
 from lsqbench.reports.labels import Labels
-from lsqbench.reports.plots.curves import INACCURATE
-from lsqbench.reports.plots.style import MOST_PANELS, Look, Looks, log_axis, sheet
+from lsqbench.reports.palette import GRID, SOFT
+from lsqbench.reports.plots.lines import MOST_LINES, draw_lines, limits, line_plot
+from lsqbench.reports.plots.looks import Looks
+from lsqbench.reports.plots.style import MOST_PANELS, log_axis, numbered
 
-_QR: Look = {"color": "#999", "linestyle": "--", "linewidth": 1}
-_NORMAL: Look = {"color": "#999", "linestyle": ":", "linewidth": 1.4}
-_FRONT: Look = {"color": "#bbb", "linewidth": 2}
-_MOST_POINTS, _MOST_MARKERS = 3000, 200
+_MOST_DOTS_A_LINE = 24
 
 
-def digits_by_condition(rows: list[Result], looks: Looks, labels: Labels) -> Picture | None:
+def digits_by_condition(rows: list[Result], looks: Looks, labels: Labels) -> Iterator[Picture]:
+    panels, are_curves = _by_condition(list(filter(looks.stands_for_its_curve, rows)), labels)
+    for name, title in numbered("digits-by-condition", spread_over(list(panels), MOST_PANELS)):
+        members = sorted(panels[title], key=lambda row: (looks.place(row), _condition(row)))
+        lines = []
+        for own in list(grouped(members, lambda row: (row.name, row.source)).values())[:MOST_LINES]:
+            shown = spread_over(own, _MOST_DOTS_A_LINE)
+            line = looks.line(own[0], [looks.dot(r, _condition(r), _digits(r), labels.case(r.case)) for r in shown])
+            lines.append(line if are_curves else replace(line, dashes=""))
+        with line_plot(title, lines) as figure:
+            (axes,) = figure.axes
+            conditions = np.geomspace(1, max(10, *map(_condition, members)), 2)
+            for power, dashes in ((1, "--"), (2, ":")):
+                theory = -np.log10(np.finfo(members[0].case.dtype).eps * conditions**power)
+                axes.plot(conditions, theory, color=SOFT, linestyle=dashes, linewidth=0.8)
+            axes.set(ylabel="correct digits", ylim=(-0.5, 16), yticks=range(0, 16, 3), xscale="log")
+            axes.set_xlim(conditions[-1] ** -0.03, conditions[-1] ** 1.03)
+            log_axis(axes.xaxis, "condition number, columns scaled", lambda value: f"{value:g}")
+            draw_lines(figure, lines)
+            caption = (
+                "Digits against the condition number. Theory gives QR the dashed line where the residual is small, and "
+                "the normal equations the dotted one. A solver that failed has no dot."
+            )
+            yield figure.picture(name, caption)
+
+
+def _by_condition(rows: list[Result], labels: Labels) -> tuple[dict[str, list[Result]], bool]:
+    """Cases that differ in nothing but `cond` make curves; without those, every case is a dot."""
     scored = [r for r in rows if r.has_answer and r.digits is not None and _condition(r) < np.inf]
     scored = [
         r
         for r in scored
         if (r.rank or 0) >= min(r.case.samples, r.case.features) and r.case.problem != "rank-deficient"
     ]
-    # Cases that differ in nothing but `cond` make curves; without those, every case is a point.
     curves = grouped((r for r in scored if r.case.cond), lambda row: replace(row.case, cond=1))
-    panels = {_title(case, labels): each for case, each in curves.items() if len({r.case.cond for r in each}) > 1}
-    connected = bool(panels)
-    panels = panels or {
-        dtype: each
-        for dtype, each in grouped(scored, lambda row: row.case.dtype).items()
-        if max(map(_condition, each)) > 100 * min(map(_condition, each))
-    }
-    if not (shown := spread_over(list(panels), MOST_PANELS)):
-        return None
-    with sheet(shown, sharey=True) as figure:
-        for axes, title in zip(figure.axes, shown, strict=True):
-            members = spread_over(sorted(panels[title], key=_condition), _MOST_POINTS)
-            _theory(axes, members)
-            for (solver, source), own in grouped(members, lambda row: (row.name, row.source)).items():
-                look: Look = looks.line(solver, source) | looks.point(solver) | ({} if connected else {"linestyle": ""})
-                axes.plot([*map(_condition, own)], [*map(_digits, own)], **look)
-            axes.set(ylabel="correct digits", ylim=(-0.5, 16), yticks=range(0, 16, 3))
-            log_axis(axes.xaxis, "condition number, columns scaled", lambda value: f"{value:g}")
-            figure.legend |= looks.legend(members)
-        figure.legend |= {"QR: eps·cond": _QR, "normal: eps·cond²": _NORMAL}
-        caption = (
-            "Digits against the condition number. The grey lines are what theory gives QR and the normal equations "
-            "where the residual is small; a large one moves QR towards the lower line. A failed solver has no point."
-        )
-        return figure.picture("digits-by-condition", caption, len(panels) - len(shown))
+    if panels := {_title(case, labels): own for case, own in curves.items() if len({r.case.cond for r in own}) > 1}:
+        return panels, True
+    by_dtype = grouped(scored, lambda row: f"All {row.case.dtype} cases of full rank").items()
+    return {key: own for key, own in by_dtype if max(map(_condition, own)) > 100 * min(map(_condition, own))}, False
 
 
 def _condition(row: Result) -> float:
@@ -70,12 +74,6 @@ def _title(case: Case, labels: Labels) -> str:
     return case.label((*labels.shown, "residual")).replace(", cond 1", "", 1)
 
 
-def _theory(axes: Axes, rows: list[Result]) -> None:
-    conditions = np.geomspace(1, max(10, _condition(rows[-1])), 50)
-    for power, look in ((1, _QR), (2, _NORMAL)):
-        axes.plot(conditions, -np.log10(np.finfo(rows[0].case.dtype).eps * conditions**power), **look)
-
-
 def pareto_front(rows: list[Result]) -> list[Result]:
     """The `ok` rows that no other beats in both time and digits."""
     front: list[Result] = []
@@ -85,34 +83,27 @@ def pareto_front(rows: list[Result]) -> list[Result]:
     return front
 
 
-def time_by_digits(rankings: list[Ranking], looks: Looks, labels: Labels) -> Picture | None:
-    scored = {s: rows for s in rankings if (rows := [r for r in s.results if r.time and r.digits is not None])}
-    kinds = grouped((each for each in scored if not each.untimed), lambda each: (each.case.kind, each.source))
-    largest = [max(members, key=lambda each: each.case.samples * each.case.features) for members in kinds.values()]
-    if not (shown := spread_over(largest, MOST_PANELS)):
-        return None
-    with sheet([labels.ranking(each) for each in shown]) as figure:
-        for axes, ranking in zip(figure.axes, shown, strict=True):
-            rows, front = scored[ranking], pareto_front(scored[ranking])
-            axes.step([*map(_digits, front)], [row.seconds for row in front], where="pre", **_FRONT)
-            if rows[0].min_digits is not None:
-                axes.axvline(rows[0].min_digits, **_QR)
-            for curve in grouped(
-                (r for r in rows if r.solver in looks.points), lambda r: looks.family(r.name)
-            ).values():
-                curve.sort(key=lambda row: looks.points[row.solver].value)
-                axes.plot([*map(_digits, curve)], [row.seconds for row in curve], color=looks.colour(curve[0].name))
-            for row in rows[:_MOST_MARKERS]:
-                look = looks.point(row.name, row.is_accurate())
-                axes.vlines(_digits(row), *row.interval, colors=look["color"], alpha=0.45, lw=1)
-                axes.plot(_digits(row), row.seconds, **look)
-            seconds = [row.seconds for row in rows]
-            axes.set(xlabel="correct digits", xlim=(-0.7, 15.9), xticks=range(0, 16, 3))
-            axes.set(yscale="log", ylim=(min(seconds) / 1.8, max(seconds) * 1.8))
+def time_by_digits(rankings: list[Ranking], looks: Looks, labels: Labels) -> Iterator[Picture]:
+    """On the largest case of each kind; without a swept parameter, on the largest of all."""
+    scored = {c: rows for c in rankings if (rows := [r for r in c.results if r.time and r.digits is not None])}
+    usable = [each for each, rows in scored.items() if rows[1:] and not each.untimed]
+    kinds = grouped(usable, lambda each: (each.case.kind, each.source) if looks.points else None).values()
+    largest = [max(own, key=lambda each: each.case.samples * each.case.features) for own in kinds]
+    largest = [each for each in largest if looks.points or pareto_front(scored[each])[1:]]  # or there is no trade
+    for name, ranking in numbered("time-by-digits", spread_over(largest, MOST_PANELS)):
+        title, lines = labels.ranking(ranking), []
+        for curve, own in list(grouped(sorted(scored[ranking], key=looks.place), looks.curve).items())[:MOST_LINES]:
+            own.sort(key=lambda row: looks.points[row.solver].value if row.solver in looks.points else 0)
+            dots = [looks.dot(row, _digits(row), row.seconds, title, row.interval) for row in own]
+            best = next(filter(looks.stands_for_its_curve, own), own[0])
+            lines.append(looks.line(best, dots if dots[0].x <= dots[-1].x else dots[::-1], curve * bool(own[1:])))
+        with line_plot(title, lines) as figure:
+            (axes,), front = figure.axes, pareto_front(scored[ranking])
+            axes.step([*map(_digits, front)], [row.seconds for row in front], where="pre", color=GRID, linewidth=6)
+            axes.set(
+                xlabel="correct digits", xlim=(-0.5, 15.5), xticks=range(0, 16, 3), yscale="log", ylim=limits(lines)
+            )
             log_axis(axes.yaxis, "time of one call", units.duration)
-            figure.legend |= looks.legend(rows, with_sources=False)
-        poor = any(not row.is_accurate() for ranking in shown for row in scored[ranking])
-        figure.legend |= {"Pareto front": _FRONT, "digits needed": _QR} | (INACCURATE if poor else {})
-        caption = "Time against digits, on the largest case of each kind. Lower right is better."
-        caption += " A coloured line follows one swept parameter." * bool(looks.points)
-        return figure.picture("time-by-digits", caption, len(largest) - len(shown))
+            draw_lines(figure, lines)
+            caption = "Time against digits. Lower right is better: the grey band is the least time for so many digits."
+            yield figure.picture(name, caption + " A line follows one swept parameter." * bool(looks.points))

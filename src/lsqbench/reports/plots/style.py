@@ -1,4 +1,4 @@
-"""What all figures share: a colour and a marker for each solver, panels, axes and legends."""
+"""What all figures share: panels, axes, dots and legends."""
 
 import io
 import textwrap
@@ -6,121 +6,168 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, cycle
-from typing import Any
+from math import ceil, floor, log10
+from typing import Any, TypeVar
 
 import matplotlib.style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, NullLocator
 
-from lsqbench.analysis.curves import points_of
-from lsqbench.records.grouping import grouped
-from lsqbench.records.result import Result
+from lsqbench.records.text import one_line
 from lsqbench.reports.document import Picture, spread_over
-from lsqbench.reports.labels import family
+from lsqbench.reports.palette import GRID, INK, MUTED, PAPER, SOFT
+from lsqbench.reports.plots.svg import Dot, Mark, inline
 
+T = TypeVar("T")
 Look = dict[str, Any]  # keyword arguments for a line or a marker
 
+WIDTH = 5.6  # in inches: two fit side by side, and one still reads on a phone
+LETTER, LINE = 0.083, 0.17  # the width of an average one, and the height of one, in inches
 MOST_PANELS = 6
-# Colours from Okabe and Ito's and Paul Tol's palettes. No two solvers share a marker, so colour is never needed.
-_BUILT_IN: dict[str, tuple[str, Any]] = {
-    "auto": ("#D55E00", "*"), "cholesky": ("#0072B2", "o"), "qr": ("#009E73", "s"), "svd": ("#CC79A7", "D"),
-    "closed-form": ("#E69F00", "P"), "cg": ("#56B4E9", "v"), "sgd": ("#999933", "X"), "inverse": ("#882255", "^"),
-    "pinv": ("#332288", "<"), "pinv-normal": ("#44AA99", ">"), "numpy": ("#000000", "p"), "scipy": ("#777777", "h"),
-    "sklearn": ("#AA4499", "d"), "statsmodels": ("#8C510A", (4, 1, 0)), "numpy-normal": ("#A50F15", "H"),
-}  # fmt: skip
-_SPARE_COLOURS = ("#EE3377", "#117733", "#6699CC", "#997700", "#663333", "#EE7733", "#225555")
-_SPARE_MARKERS: tuple[Any, ...] = ((6, 1, 0), (5, 1, 180), (8, 1, 0), (4, 1, 45), (7, 1, 0), "8")
-_LINES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 4)))
+_WIDEST_INTERVAL = 3  # to either side; a wider one is cut there, so that it cannot flatten all else
 _SETTINGS = {
-    "text.parse_math": False, "font.size": 9, "axes.titlesize": 9.5, "axes.grid": True, "grid.color": "#e6e6e6",
-    "axes.axisbelow": True, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False,
+    "text.parse_math": False, "font.size": 10, "text.color": INK, "axes.titlesize": 11, "axes.titlelocation": "left",
+    "axes.grid": True, "grid.color": GRID, "axes.axisbelow": True, "axes.edgecolor": MUTED, "axes.labelcolor": SOFT,
+    "axes.spines.top": False, "axes.spines.right": False, "xtick.color": SOFT, "ytick.color": SOFT,
+    "xtick.major.size": 0, "ytick.major.size": 0, "xtick.major.pad": 5, "ytick.major.pad": 5, "legend.frameon": False,
+    "svg.fonttype": "none", "svg.hashsalt": "lsqbench",
 }  # fmt: skip
-
-
-class Looks:
-    """A solver keeps its colour in every environment and with any parameters. A curve has one marker."""
-
-    def __init__(self, rows: list[Result]) -> None:
-        self.points = points_of(row.solver for row in rows)
-        self._families = {row.name: family(row, self.points) for row in rows}
-        bases = {self._families[row.name]: row.solver.partition("[")[0] for row in rows}
-        spare_colours, spare_markers = cycle(_SPARE_COLOURS), cycle(_SPARE_MARKERS)
-        self._looks: dict[str, tuple[str, Any]] = {}
-        for base, own in sorted(grouped(bases, bases.__getitem__).items()):
-            colour, marker = _BUILT_IN.get(base) or (next(spare_colours), next(spare_markers))
-            markers = chain([marker], cycle(each for each in "os^Dv<>P" if each != marker))
-            self._looks |= {name: (colour, each) for name, each in zip(own, markers, strict=False)}
-        self._sources = dict(zip(dict.fromkeys(row.source for row in rows), cycle(_LINES), strict=False))
-
-    def family(self, solver: str) -> str:
-        return self._families[solver]
-
-    def colour(self, solver: str) -> str:
-        return self._looks[self.family(solver)][0]
-
-    def point(self, solver: str, filled: bool = True) -> Look:
-        colour, marker = self._looks[self.family(solver)]
-        size = 10 if marker == "*" or isinstance(marker, tuple) else 8 if marker in ("P", "X") else 6
-        return {
-            "color": colour,
-            "marker": marker,
-            "markersize": size,
-            "markerfacecolor": colour if filled else "white",
-        }
-
-    def line(self, solver: str, source: str) -> Look:
-        return {"color": self.colour(solver), "linestyle": self._sources[source], "linewidth": 1.2}
-
-    def legend(self, rows: Iterable[Result], with_sources: bool = True) -> dict[str, Look]:
-        seen = sorted({(row.name, row.source) for row in rows})
-        sources = {source for _, source in seen if with_sources}
-        entries = {self.family(name): self.point(name) | {"linestyle": ""} for name, _ in seen}
-        lines = {name: {"color": "#444", "linestyle": line} for name, line in self._sources.items() if name in sources}
-        return entries | (lines if len(self._sources) > 1 else {})
 
 
 @dataclass
 class Sheet:
-    """A figure of panels. Fill `axes`, add to `legend`, then take the picture."""
+    """A figure. Fill `axes`, add to `legend`, then take the picture."""
 
     figure: Figure
     axes: list[Axes]
     legend: dict[str, Look] = field(default_factory=dict)
+    _marks: dict[str, Mark] = field(default_factory=dict)
 
-    def picture(self, name: str, caption: str, left_out: int = 0) -> Picture:
-        if self.legend:
-            entries = list(self.legend.items())[:40]
-            labels = [f" {short(label, 60)}" for label, _ in entries]  # a leading underscore would hide it
-            width, height = self.figure.get_size_inches()
-            columns = max(1, min(len(labels), int(width / (0.65 + 0.068 * max(map(len, labels))))))
-            self.figure.set_size_inches(width, height + 0.21 * -(-len(labels) // columns))
-            handles = [Line2D([], [], **look) for _, look in entries]
-            self.figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1)
-        png = io.BytesIO()
-        self.figure.savefig(png, format="png", dpi=100, metadata={"Software": None})
-        more = f" {left_out:,} more panels are left out; summary.csv has their figures." * bool(left_out)
-        return Picture(f"{name}.png", png.getvalue(), caption + more)
+    def mark(self, solver: str, *artists: Artist, dots: Sequence[Dot] = ()) -> None:
+        """They are shown and hidden with that solver."""
+        for artist in artists:
+            artist.set_gid(name := f"mark-{len(self._marks)}")
+            self._marks[name] = Mark(solver, list(dots))
+
+    def line(self, solver: str, x: Sequence[float], y: Sequence[float], dots: Sequence[Dot] = (), **look: Any) -> None:
+        self.mark(solver, self.axes[0].add_artist(Line2D(x, y, clip_on=False, **look)), dots=dots)
+
+    def dots(self, solver: str, dots: Sequence[Dot], colour: str, size: float = 6, **look: Any) -> None:
+        look = {"marker": "o", "markersize": size, "color": colour, "linestyle": "", "zorder": 4} | look
+        for is_hollow, face in ((False, colour), (True, PAPER)):
+            if some := [each for each in dots if each.is_hollow == is_hollow]:
+                self.line(solver, [each.x for each in some], [each.y for each in some], some, mfc=face, **look)
+
+    def intervals(self, solver: str, dots: Sequence[Dot], colour: str, along: str) -> None:
+        """An arrowhead marks an end that was cut."""
+        bars: list[tuple[float, float]] = []
+        for dot in (each for each in dots if each.interval):
+            ends = reach(getattr(dot, along), dot.interval)
+            points = [(end, dot.y) if along == "x" else (dot.x, end) for end in ends]
+            bars += [*points, (float("nan"), float("nan"))]
+            for end, whole_end, (x, y), head in zip(ends, dot.interval or (), points, _HEADS[along], strict=True):
+                if end != whole_end:
+                    self.line(solver, [x], [y], marker=head, markersize=4, color=colour, alpha=0.5, markeredgewidth=0)
+        if bars:
+            self.line(solver, [x for x, _ in bars], [y for _, y in bars], color=colour, alpha=0.5, linewidth=1.3)
+
+    def png(self) -> bytes:
+        self._add_legend()
+        self.figure.savefig(
+            file := io.BytesIO(), format="png", dpi=120, metadata={"Software": None}, pil_kwargs={"compress_level": 2}
+        )
+        self.figure.set_layout_engine(None)  # it is laid out now
+        return file.getvalue()
+
+    def picture(self, name: str, caption: str) -> Picture:
+        """Without a name, it is for the page alone."""
+        png, svg = self.png() if name else b"", io.BytesIO()
+        self.figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None})
+        label = " ".join([*(axes.get_title("left") for axes in self.axes), caption])
+        return Picture(name, png, inline(svg.getvalue(), self._marks, label), caption)
+
+    def _add_legend(self) -> None:
+        if not self.legend:
+            return
+        width, height = self.figure.get_size_inches()
+        columns = max(1, min(len(self.legend), int(width / (0.6 + LETTER * max(map(len, self.legend))))))
+        self.figure.set_size_inches(width, height + 0.21 * -(-len(self.legend) // columns))
+        handles = [Line2D([], [], **look) for look in self.legend.values()]
+        self.figure.legend(handles, list(self.legend), loc="outside lower center", ncols=columns, columnspacing=1)
+
+
+_HEADS = {"x": "<>", "y": "v^"}
 
 
 @contextmanager
-def sheet(titles: Sequence[str], height: float = 3.5, widest: int = 3, **shared: Any) -> Iterator[Sheet]:
-    columns = min(2 if len(titles) == 4 else len(titles), widest)
-    rows, width = -(-len(titles) // columns), (7.5, 10, 11)[columns - 1]
+def _styled() -> Iterator[None]:
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
-        figure = Figure((width, height * rows + 0.4 * (columns == 1)), layout="constrained")
-        axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-        for unused in axes[len(titles) :]:
-            unused.remove()
-        for panel, title in zip(axes, titles, strict=False):
-            panel.set_title(textwrap.fill(short(title, 150), int(11.5 * width / columns)))
-        yield Sheet(figure, axes[: len(titles)])
+        yield
+
+
+@contextmanager
+def sheet(titles: Sequence[str], height: float = 3.5, columns: int = 1) -> Iterator[Sheet]:
+    """Panels that matplotlib lays out."""
+    with _styled():
+        figure = Figure((WIDTH * columns, height * len(titles) / columns + 0.4), layout="constrained")
+        axes = list(figure.subplots(len(titles) // columns, columns, squeeze=False).flat)
+        for each, title in zip(axes, titles, strict=True):
+            each.set_title(wrapped(title, 58))
+        yield Sheet(figure, axes)
+
+
+@contextmanager
+def panel(title: str, height: float, left: float, right: float) -> Iterator[Sheet]:
+    """One panel of that height, with those margins, in inches. Laying it out by measure takes several times as long."""
+    title, bottom = wrapped(title, 58), 0.55
+    whole_height = bottom + height + 0.18 + 0.2 * len(title.splitlines())
+    with _styled():
+        figure = Figure((WIDTH, whole_height))
+        box = left / WIDTH, bottom / whole_height, 1 - (left + right) / WIDTH, height / whole_height
+        axes = figure.add_axes(box)
+        axes.set_title(title, x=(0.02 - left) / (WIDTH - left - right), y=1, pad=8)
+        yield Sheet(figure, [axes])
+
+
+def numbered(name: str, panels: Iterable[T]) -> Iterator[tuple[str, T]]:
+    """Each with a name for its file."""
+    return ((name + f"-{number}" * (number > 1), each) for number, each in enumerate(panels, 1))
+
+
+def reach(value: float, interval: tuple[float, float] | None) -> tuple[float, float]:
+    """The part of an interval that is drawn."""
+    low, high = interval or (value, value)
+    return max(low, value / _WIDEST_INTERVAL), min(high, value * _WIDEST_INTERVAL)
+
+
+def wrapped(text: str, width: int, lines: int = 2) -> str:
+    """What does not fit is cut from the middle, since names differ most at their ends."""
+    text, room = one_line(text), width * lines
+    if len(text) <= width:
+        return text
+    if (
+        len(
+            found := textwrap.wrap(
+                text.replace(",", ",\t").replace("[", "\t["), width, expand_tabs=False, replace_whitespace=False
+            )
+        )
+        <= lines
+    ):
+        return "\n".join(found).replace("\t", "")
+    text = text if len(text) <= room else f"{text[: room // 2 - 1]}…{text[-room // 2 :]}"
+    return "\n".join(text[start : start + width] for start in range(0, len(text), width))
+
+
+def width_of(text: str) -> float:
+    return LETTER * max(map(len, text.splitlines()), default=0)
 
 
 def short(text: str, most: int = 24) -> str:
+    text = one_line(text)
     return text if len(text) <= most else f"…{text[1 - most :]}"
 
 
@@ -136,10 +183,17 @@ def log_axis(axis: Any, label: str, spell: Callable[[float], str], ticks: Iterab
                 apart.append(value)
         axis.set_ticks(spread_over(apart, 7))
     else:
-        steps = (1,) if high / low > 300 else (1, 2, 5) if high / low > 5 else (1, 1.5, 2, 3, 4, 5, 7)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=8 if len(steps) == 1 and axis.axis_name == "x" else 12))
+        axis.set_ticks(_round_values(low, high, 5 if axis.axis_name == "x" else 7))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: trimmed(spell(value))))
+
+
+def _round_values(low: float, high: float, most: int) -> list[float]:
+    decades = [10.0**power for power in range(floor(log10(low)), ceil(log10(high)) + 1)]
+    for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        if len(found := [value for each in decades for step in steps if low <= (value := each * step) <= high]) <= most:
+            break
+    return found[:: -(-len(found) // most) or 1]
 
 
 def whole(value: float) -> str:

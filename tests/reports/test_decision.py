@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import CASE, saved, simulated, timed
+
+from lsqbench.analysis.overall import overall_of
+from lsqbench.analysis.ranking import rankings
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Measurement, Status
+
+CASES = [replace(CASE, features=each) for each in (1, 10, 100)]
+
+
+def on_each(solver, seconds, digits=(14, 14, 14), rounds=6):
+    """No digits stand for a wrong answer."""
+    return [
+        measurement
+        for case, own, correct in zip(CASES, seconds, digits, strict=True)
+        for measurement in timed(
+            solver, [own] * rounds, case, digits=float(correct), status=Status.OK if correct else Status.WRONG
+        )
+    ]
+
+
+def overall(*groups):
+    return overall_of(rankings(simulated(*groups).results))[0]
+
+
+def test_it_says_what_to_use_where_another_is_better_and_what_to_avoid(cli):
+    run = saved(
+        "a",
+        on_each("steady", [2, 1, 1]),
+        on_each("risky", [1, 2, 0.01], digits=(14, 14, 0)),
+        on_each("rough", [0.1] * 3, digits=(3, 3, 3)),
+        on_each("numpy", [20, 10, 10]),
+    )
+    assert cli("report", run).out.splitlines()[:7] == [
+        "Use steady. It has the 6 digits needed on all 3 cases. On those it typically takes 1.3× the best time, and at "
+        "worst 2.0×. It is typically 10.0× as fast as numpy.",
+        "Better elsewhere:",
+        "  risky is 2.0× as fast on 1,000 × 1.",
+        "Avoid:",
+        "  Wrong, with no error: risky on 1,000 × 100.",
+        "  Too few digits: rough on every case.",
+        "  Slower than steady: numpy (10.0×).",
+    ]
+
+
+def test_slowdowns_are_against_each_cases_best_accurate_solver():
+    found = overall(on_each("a", [1, 8, 1]), on_each("b", [4, 1, 16]), on_each("c", [1e-3] * 3, digits=(0, 0, 0)))
+    assert [(each.name, list(each.slowdowns.values())) for each in found.tallies] == [
+        ("a", pytest.approx([1, 8, 1])), ("b", pytest.approx([4, 1, 16])), ("c", []),
+    ]  # fmt: skip
+    assert [each.typical for each in found.tallies[:2]] == pytest.approx([2, 4])
+
+
+def test_a_solver_gains_nothing_by_skipping_the_cases_that_it_would_lose():
+    skips = [Measurement("picky", case, machine="cpu", status=Status.SKIPPED) for case in CASES[1:]]
+    found = overall(on_each("whole", [9, 9, 9]), timed("picky", [1] * 6, CASES[0]), skips)
+    assert [each.name for each in found.best] == ["whole"]
+
+
+def test_it_admits_when_no_solver_does_everything(cli):
+    most = saved("a", on_each("a", [1] * 3, digits=(14, 14, 3)), on_each("b", [1] * 3, digits=(3, 3, 14)))
+    out = cli("report", most).out
+    assert out.startswith("Use a for most cases.") and "b on 1,000 × 100, where a will not do." in out
+    few = saved("b", on_each("a", [1] * 3, digits=(14, 3, 3)), on_each("b", [1] * 3, digits=(3, 3, 14)))
+    assert cli("report", few).out.startswith("No one solver will do.")
+
+
+@pytest.mark.parametrize("rounds", [1, 3, 8])
+@pytest.mark.parametrize("is_shared", [False, True], ids=["independent noise", "the same noise on every case"])
+def test_noise_seldom_puts_one_of_two_equals_ahead(rounds, is_shared):
+    random = np.random.default_rng(rounds)
+
+    def picks(slower):
+        noise = random.lognormal(0, 0.15, (2, 1 if is_shared else 3, rounds)) * np.ones((3, 1))
+        pairs = zip("ab", noise * [[[1]], [[slower]]], strict=True)
+        return len(
+            overall(*(timed(name, s, case) for name, own in pairs for s, case in zip(own, CASES, strict=True))).best
+        )
+
+    assert sum(picks(1) == 1 for _ in range(200)) <= 8
+    assert sum(picks(4) == 1 for _ in range(50)) >= 48
+
+
+def test_the_terminal_fits_one_screen_for_a_run_like_the_quick_sweep(cli):
+    cases = [Case("regression", n, p) for n in (500, 5000) for p in (1, 10, 100, 200)]
+    rows = [timed(f"solver-{i}", [1.5**i] * 4, case, digits=15.0 - i) for i in range(12) for case in cases]
+    assert len(cli("report", saved("a", *rows)).out.splitlines()) <= 22
+
+
+def test_the_values_of_one_parameter_are_not_parted_by_noise():
+    seconds = {1: 5, 2: 3, 4: 1.01, 8: 1, 16: 2, 32: 4}
+    found = overall(*(on_each(f"mine[block={block}]", [own] * 3) for block, own in seconds.items()))
+    assert (
+        [each.name for each in found.best]
+        == [each.name for each in found.tallies]
+        == ["mine[block=8]", "mine[block=4]"]
+    )
