@@ -26,7 +26,6 @@ from lsqbench.results.destination import Destination
 from lsqbench.results.loading import load_run
 from lsqbench.results.run import Run
 from lsqbench.results.store import open_store
-from lsqbench.study import findings
 from lsqbench.tables.remarks import warn
 
 Location = str | PathLike[str]
@@ -51,19 +50,13 @@ def run(
         warn(dataset.remarks[1:])
     with job.destination.claimed() as destination:
         result = job.measure(destination.results)
-    report_on([result]).write(destination.reports)
+    Report([result]).write(destination.reports)
     return result
 
 
 def load(path: Location) -> Run:
     """Open a saved run, a folder of its shards, or pytest-benchmark JSON."""
     return load_run(Path(path))
-
-
-def report_on(runs: list[Run]) -> Report:
-    report = Report(runs)
-    report.opening = findings.opening(report) if findings.is_study(runs) else []
-    return report
 
 
 @dataclass(frozen=True)

@@ -33,12 +33,12 @@ def report(runs: Annotated[list[Path], Argument(help=_RUN_HELP, show_default=Fal
 
 
 def present(runs: list["Run"], folder: Path) -> None:
-    from lsqbench.api import report_on
-    from lsqbench.reports.formats.terminal import show, terminal
+    from lsqbench.reports.formats.terminal import show
+    from lsqbench.study.report import report_on
 
-    report, console = report_on(runs), terminal()
+    report = report_on(runs)
     page = report.write(folder)
-    show(report.overview(console.width), console)
+    show(report.overview())
     print(f"\nReport:  {page}")
 
 

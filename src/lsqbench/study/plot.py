@@ -1,34 +1,40 @@
-"""The study's headline figure."""
+"""Each method's time to a few digits."""
+
+from dataclasses import replace
 
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
-from lsqbench.records.measurement import Status
+from lsqbench.records.result import Result
 from lsqbench.reports.document import Picture
-from lsqbench.reports.plots.style import Looks, log_axis, sheet
+from lsqbench.reports.palette import HUES, INK, MUTED, SOFT
+from lsqbench.reports.plots.lines import Line, draw_lines, limits, line_plot
+from lsqbench.reports.plots.looks import Looks
+from lsqbench.reports.plots.style import log_axis
+from lsqbench.study.lesson_findings import name_of
+from lsqbench.study.teams import DIGITS, TEAMS, has_digits, quickest
 
 
-def largest_cells(rankings: list[Ranking], looks: Looks) -> Picture | None:
-    most = max(each.case.features for each in rankings)
-    cells = [each for each in rankings if each.case.features == most and any(row.time for row in each.results)]
-    if not cells:
+def time_to_digits(cell: Ranking, looks: Looks, name: str) -> Picture | None:
+    def line(label: str, colour: str, found: list[Result | None]) -> Line | None:
+        reached = {digits: row for digits, row in zip(DIGITS, found, strict=True) if row and row.time}
+        dots = [looks.dot(row, digits, row.seconds, name_of(cell), row.interval) for digits, row in reached.items()]
+        dots = [replace(each, is_hollow=False, enough=None) for each in dots]  # each has the digits that it stands at
+        return Line(label, next(iter(reached.values())).base, colour, dots) if dots else None
+
+    inverse = cell.named("inverse")
+    kept = {name: looks.colours[name] for name in (*TEAMS, "inverse") if looks.colours.get(name, MUTED) != MUTED}
+    spare = iter([*(hue for hue in HUES if hue not in kept.values()), INK])
+    found = {name: [quickest(team, each, cell.results) for each in DIGITS] for name, team in TEAMS.items()}
+    found["inverse"] = [inverse if inverse and has_digits(inverse, each) else None for each in DIGITS]
+    lines = [line(name, kept.get(name) or next(spare, SOFT), own) for name, own in found.items()]
+    if not (drawn := list(filter(None, lines))):
         return None
-    titles = [f"{each.case.samples:,} samples × {most:,} features" for each in cells]
-    seconds = [row.seconds for each in cells for row in each.results if row.time]
-    with sheet(titles, height=3.7, sharex=True) as figure:
-        for axes, ranking in zip(figure.axes, cells, strict=True):
-            rows = sorted(ranking.results, key=lambda row: row.seconds if row.time else float("inf"))
-            for y, row in enumerate(rows):
-                if not row.time:
-                    axes.text(min(seconds), y, "disturbed" if row.has_answer else row.status, va="center", color="#777")
-                    continue
-                look = looks.point(row.name, row.is_accurate())
-                axes.hlines(y, *row.interval, colors=look["color"], alpha=0.45)
-                axes.plot(row.seconds, y, **look)
-                accuracy = f"{units.digits(row.digits)} digits" if row.status == Status.OK else "wrong"
-                label = f"{units.duration(row.seconds)}, {accuracy}"
-                axes.annotate(label, (row.seconds, y), (9, 3), textcoords="offset points", fontsize=8.5)
-            axes.set_yticks(range(len(rows)), [row.name for row in rows])
-            axes.set(xscale="log", xlim=(min(seconds) / 1.6, max(seconds) * 12), ylim=(len(rows) - 0.5, -0.8))
-            log_axis(axes.xaxis, "solve time", units.duration)
-        caption = "Solve time and accuracy in the largest cells. Hollow markers have too few digits, or are wrong."
-        return figure.picture("study", caption)
+    with line_plot(name_of(cell), drawn) as figure:
+        (axes,) = figure.axes
+        axes.set(xlabel="digits wanted", xticks=DIGITS, xlim=(0.9, DIGITS[-1] + 0.1), yscale="log", ylim=limits(drawn))
+        log_axis(axes.yaxis, "time", units.duration)
+        draw_lines(figure, drawn)
+        caption = (
+            f"Time to 1, 2 and 3 digits at {name_of(cell)}. Each dot is a method's best setting, with its 95% interval."
+        )
+        return figure.picture(name, caption)

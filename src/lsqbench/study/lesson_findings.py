@@ -1,0 +1,110 @@
+"""What the measurements say of the lesson's own line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lsqbench.analysis.ranking import Ranking
+from lsqbench.records import units
+from lsqbench.records.measurement import Status
+from lsqbench.reports.document import Banner, Block, Bullets, Table
+from lsqbench.results.run import Run
+from lsqbench.study.published import PUBLISHED, Shape, read_lesson
+from lsqbench.study.ratios import sound_gap, spelled
+from lsqbench.study.teams import LEAST_ROUNDS
+
+_MATCHING_GROWTH = 2.0  # growth factors within this of each other count as the same
+
+
+@dataclass(frozen=True)
+class AsWritten:
+    """The medians of a cell's rounds."""
+
+    generate: float
+    solve: float
+    r2: float
+    rounds: int
+
+    @property
+    def total(self) -> float:
+        return self.generate + self.solve
+
+
+def shape_of(cell: Ranking) -> Shape:
+    return cell.case.samples, cell.case.features
+
+
+def name_of(cell: Ranking) -> str:
+    return f"{cell.case.samples:,} × {cell.case.features:,}"
+
+
+def headline(cell: Ranking) -> Banner:
+    auto, inverse, where = cell.named("auto"), cell.named("inverse"), f"At {name_of(cell)}"
+    if not (auto and auto.time and inverse and inverse.time and auto.is_accurate()):
+        return Banner(f"{where}, auto and the lesson's line were not both timed with a right answer.", tone="unsure")
+    detail = "; ".join(
+        f"{name} takes {units.duration(each.seconds)} for {units.digits(each.digits)} digits, "
+        f"in {units.count(time.rounds, 'round')}"
+        for name, each, time in (("The line", inverse, inverse.time), ("auto", auto, auto.time))
+    )
+    if not (found := sound_gap(inverse, auto)):
+        return Banner(f"{where}, no ratio is given: it needs {LEAST_ROUNDS} rounds a side.", f"{detail}.", "unsure")
+    if not found.is_slower:
+        return Banner(f"{where}, auto is not clearly faster than the lesson's line.", f"{detail}.", "unsure")
+    return Banner(f"{where}, auto is {spelled(found)} as fast as the lesson's line.", f"{detail}.")
+
+
+def wrong_cells(cells: list[Ranking]) -> Iterator[str]:
+    rows = {cell: row for cell in cells if (row := cell.named("inverse")) and row.status is not Status.SKIPPED}
+    for cell, row in rows.items():
+        if row.status in (Status.WRONG, Status.FAILED):
+            columns = cell.case.features + 1
+            size = f"{columns:,} columns and only {cell.case.samples:,} rows"
+            wide = f" With the intercept, X has {size}, so XᵀX has no inverse."
+            fit = f"a fit with R² {row.r2:.3g}" if row.r2 is not None else "a wrong answer"
+            outcome = f"returns, with no error, {fit}" if row.status is Status.WRONG else f"fails ({row.note})"
+            yield f"At {name_of(cell)} it {outcome}." + wide * (columns > cell.case.samples)
+    if right := [row.digits or 0 for row in rows.values() if row.status is Status.OK]:
+        which = "every cell where it was run" if len(right) == len(rows) else f"{len(right)} of {len(rows)} cells"
+        yield f"It is right in {which}, with at least {units.digits(min(right))} digits."
+
+
+def reproduction(run: Run, cells: list[Ranking]) -> list[Block]:
+    """For the lesson's own cells."""
+    saved = read_lesson(run.folder).groupby(["samples", "features"])
+    lesson = {shape: AsWritten(**own[["generate", "solve", "r2"]].median(), rounds=len(own)) for shape, own in saved}
+    findings = list(_growth({shape: own for shape, own in lesson.items() if shape in PUBLISHED}))
+    if shares := [cell.generate / cell.total for cell in lesson.values()]:
+        findings.append(f"Making the data takes {min(shares):.0%} to {max(shares):.0%} of the lesson's time.")
+    if note := run.description.lesson_note:
+        findings.append(f"The lesson as written is not fully timed: {note}")
+    header = ["samples × features", "published", "as written", "rounds", "making data", "R²", "line alone", "auto"]
+    rows = [_row(cell, lesson.get(shape_of(cell))) for cell in cells]
+    return [*[Bullets(findings)] * bool(findings), Table(header, rows, range(1, len(header)))]
+
+
+def _growth(lesson: dict[Shape, AsWritten]) -> Iterator[str]:
+    if not (steps := [(a, b) for a, b in pairwise(sorted(lesson)) if a[0] == b[0]]):
+        return
+    ratios = (lesson[b].total / lesson[a].total / (PUBLISHED[b] / PUBLISHED[a]) for a, b in steps)
+    worst, sizes = max(max(each, 1 / each) for each in ratios), [shape[1] for step in steps for shape in step]
+    verdict = "matches" if worst <= _MATCHING_GROWTH else "does not match"
+    is_rough = any(lesson[shape].rounds < LEAST_ROUNDS for step in steps for shape in step)
+    yield (
+        f"From {min(sizes):,} to {max(sizes):,} features, its growth {verdict} "
+        f"the published one: the factors for ten times the features differ by up to {units.times(worst)}, and up to "
+        f"{_MATCHING_GROWTH:g}× counts as a match."
+        + " That is a rough check, since some cells were timed only once or twice."
+        * is_rough
+    )
+
+
+def _row(cell: Ranking, ours: AsWritten | None) -> list[str]:
+    written = [units.MISSING] * 4
+    if ours:
+        written = [units.duration(ours.total), str(ours.rounds), units.duration(ours.generate), f"{ours.r2:.4g}"]
+    alone = [
+        units.duration(row.seconds) + ", wrong" * (row.status is Status.WRONG) if row and row.time else units.MISSING
+        for row in map(cell.named, ("inverse", "auto"))
+    ]
+    return [name_of(cell), units.duration(PUBLISHED[shape_of(cell)]), *written, *alone]

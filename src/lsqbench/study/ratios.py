@@ -1,0 +1,20 @@
+"""A ratio that the study may state: from three shared rounds or more, and with its interval."""
+
+from lsqbench.analysis.gaps import Gap, gap
+from lsqbench.records import units
+from lsqbench.records.result import Result
+from lsqbench.study.teams import LEAST_ROUNDS
+
+
+def sound_gap(one: Result | None, other: Result | None) -> Gap | None:
+    if not (one and one.time and other and other.time):
+        return None
+    return gap(one, other) if len(one.time.samples.keys() & other.time.samples.keys()) >= LEAST_ROUNDS else None
+
+
+def spelled(found: Gap) -> str:
+    return f"{_times(found.ratio)} ({_times(min(found.low, found.ratio))} to {_times(max(found.high, found.ratio))})"
+
+
+def _times(ratio: float) -> str:
+    return units.times(ratio) if ratio >= 0.1 else f"{ratio:.2g}×"

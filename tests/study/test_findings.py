@@ -1,0 +1,69 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support import PROJECT, simulated, timed
+
+import lsqbench
+from lsqbench.analysis.gaps import gap
+from lsqbench.records.case import Case
+from lsqbench.records.measurement import Status
+from lsqbench.reports.formats.markdown import markdown
+from lsqbench.study.report import StudyReport
+
+LARGEST = Case("regression", 20_000, 10_000)
+
+
+def findings(*groups):
+    return markdown("", StudyReport([simulated(*groups)]).overview())
+
+
+def lesson(rounds=3, case=LARGEST):
+    return timed("inverse", [80] * rounds, case) + timed("auto", [5] * 3, case)
+
+
+def test_a_headline_has_three_rounds_a_side_and_an_interval():
+    assert "auto is 16.0× (14.8× to 17.3×) as fast as the lesson's line" in findings(lesson())
+    assert "no ratio is given" in findings(lesson(rounds=2)) and "16.0×" not in findings(lesson(rounds=2))
+
+
+def test_a_wrong_auto_makes_no_headline():
+    assert "as fast" not in findings(timed("inverse", [100] * 3, LARGEST), timed("auto", [5] * 3, LARGEST, digits=2.0))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "sentence"),
+    [
+        (
+            (0.1, 1),
+            "is faster than the lesson's line to 1 and 2 digits. It is faster than the best other method to 1 and 2",
+        ),
+        ((1, 50), "It is faster than the best other method to 1 digit, and slower than that to 2 digits."),
+        (
+            (5, 900),
+            "faster than the lesson's line to 1 digit, and slower than that to 2 digits. It is not clearly apart",
+        ),
+    ],
+)
+def test_sgd_is_judged_by_its_best_setting_at_each_number_of_digits(seconds, sentence):
+    text = findings(
+        lesson(),
+        timed("sgd[epochs=1]", [seconds[0]] * 3, LARGEST, digits=1.2, status=Status.WRONG),
+        timed("sgd[epochs=2]", [9999], LARGEST, digits=2.5),
+        timed("sklearn-sgd[epochs=2]", [seconds[1]] * 3, LARGEST, digits=2.5),
+    )
+    assert sentence in text and "It did not reach 3 digits" in text
+
+
+def test_the_quick_study_does_not_rule_on_what_it_leaves_out():
+    assert "says nothing of 10,000" in findings(lesson(case=replace(LARGEST, features=1000)))
+    assert "stops at" not in findings(lesson())
+
+
+def test_the_published_study_bears_out_its_headline(cli):
+    folder = PROJECT / "results" / "study"
+    largest = {row.name: row for row in lsqbench.load(folder).results if row.case.samples * row.case.features == 2e8}
+    assert gap(largest["inverse"], largest["auto"]).low >= 10
+    assert "10,001 columns and only 10,000 rows" in cli("report", folder, "--out=page").out
+    published = (PROJECT / "reports" / "study" / "report.md").read_text(encoding="utf-8")
+    assert Path("page/report.md").read_text(encoding="utf-8") == published
