@@ -121,7 +121,7 @@ def _conclude(outcome: "Outcome", title: str, folder: Path) -> Exit:
     from lsqbench.reports.plots.profile import line_times
     from lsqbench.reports.plots.ratios import ratios
 
-    blocks = [*verdicts(outcome), ratios(outcome.worst_first, shown_fields(outcome)), *slowdown(outcome)]
+    blocks = [*verdicts(outcome, ratios(outcome.worst_first, shown_fields(outcome))), *slowdown(outcome)]
     publish(title, list(filter(None, [*blocks, line_times(outcome.profile) if outcome.profile else None])), folder)
     write_junit(folder / "junit.xml", outcome)
     return Exit.FAILED if outcome.failed else Exit.DONE if outcome.passed else Exit.NO_VERDICT

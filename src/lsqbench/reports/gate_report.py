@@ -5,7 +5,7 @@ from collections import Counter
 from lsqbench.analysis.verdicts import Outcome, SelfCheck, Timing, Verdict
 from lsqbench.records import units
 from lsqbench.records.case import Case, varying
-from lsqbench.reports.document import Banner, Block, Table, Text, capped, without_empty_columns
+from lsqbench.reports.document import Banner, Block, Picture, Table, Text, capped, without_empty_columns
 from lsqbench.reports.profile_report import where_the_time_went
 
 
@@ -35,7 +35,7 @@ def shown_fields(outcome: Outcome) -> tuple[str, ...]:
     return varying([each.case for each in outcome.comparisons])
 
 
-def verdicts(outcome: Outcome) -> list[Block]:
+def verdicts(outcome: Outcome, plot: Picture | None) -> list[Block]:
     shown = shown_fields(outcome)
     rows = [
         [c.solver, c.label(shown) if c.source else case_label(c.case, shown), c.verdict,
@@ -44,7 +44,7 @@ def verdicts(outcome: Outcome) -> list[Block]:
     ]  # fmt: skip
     table = Table(["solver", "case", "verdict", "base", "new", "ratio", "interval", "why"], rows, range(3, 7))
     banner = Banner(headline(outcome), tone="bad" if outcome.failed else "good" if outcome.passed else "unsure")
-    blocks = [banner, *capped(without_empty_columns(table), 200, "junit.xml")]
+    blocks = [banner, *capped(without_empty_columns(table), 200, "junit.xml"), *filter(None, [plot])]
     if seen := [each.timing.resolution for each in outcome.comparisons if each.timing and each.timing.resolution]:
         tolerances = " or ".join(f"{100 * t:g}%" for t in sorted({each.tolerance for each in outcome.comparisons}))
         blocks.append(

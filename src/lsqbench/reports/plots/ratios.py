@@ -6,7 +6,6 @@ from lsqbench.reports.document import Picture
 from lsqbench.reports.gate_report import interval
 from lsqbench.reports.palette import GOLD, GREEN, INK, PURPLE, RED, SOFT
 from lsqbench.reports.plots.dots import MOST_ROWS, Row, dot_plot
-from lsqbench.reports.plots.style import log_axis
 from lsqbench.reports.plots.svg import Dot
 
 _COLOURS = {Verdict.REGRESSED: RED, Verdict.INCONCLUSIVE: GOLD, Verdict.IMPROVED: GREEN, Verdict.SLOWER: PURPLE}
@@ -17,15 +16,11 @@ def ratios(comparisons: list[Comparison], shown: tuple[str, ...]) -> Picture | N
     if not timed:
         return None
     rows, limit = [_row(each, timing, shown) for each, timing in timed], 1 + max(each.tolerance for each, _ in timed)
-    with dot_plot("", rows, "", str, covers=(limit**-0.5, limit)) as figure:
+    with dot_plot("", rows, "new time / base time", lambda value: f"{value:g}", covers=(limit**-0.5, limit)) as figure:
         (axes,) = figure.axes
         axes.axvline(1, color=INK, linewidth=0.8)
         for y, (each, _) in enumerate(timed):
             axes.plot([1 + each.tolerance] * 2, [y - 0.5, y + 0.5], color=SOFT, linestyle=":", linewidth=1)
-        low, high = axes.get_xlim()
-        step = (high / low) ** (1 / 5)
-        ticks = [round(step**power, 3 if step < 1.01 else 2 if step < 1.3 else 1) for power in range(-6, 7)]
-        log_axis(axes.xaxis, "new time / base time", lambda value: f"{value:g}", [t for t in ticks if low < t < high])
         caption = (
             "New time over base time, the worst first. Right of 1 is slower, and the dotted line is the tolerance."
         )

@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from lsqbench.records.text import one_line
 from lsqbench.reports.document import Picture, spread_over
@@ -79,7 +79,6 @@ class Sheet:
         self.figure.savefig(
             file := io.BytesIO(), format="png", dpi=120, metadata={"Software": None}, pil_kwargs={"compress_level": 2}
         )
-        self.figure.set_layout_engine(None)  # it is laid out now
         return file.getvalue()
 
     def picture(self, name: str, caption: str) -> Picture:
@@ -189,8 +188,10 @@ def log_axis(axis: Any, label: str, spell: Callable[[float], str], ticks: Iterab
 
 
 def _round_values(low: float, high: float, most: int) -> list[float]:
+    if high < 3 * low:
+        return [each for each in MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= each <= high]
     decades = [10.0**power for power in range(floor(log10(low)), ceil(log10(high)) + 1)]
-    for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+    for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
         if len(found := [value for each in decades for step in steps if low <= (value := each * step) <= high]) <= most:
             break
     return found[:: -(-len(found) // most) or 1]

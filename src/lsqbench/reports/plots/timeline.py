@@ -58,8 +58,7 @@ def _time(figure: Sheet, history: History, overall: Link, links: list[Link]) -> 
     low, high = max(min(lows), min(ratios) / 2) / room, min(max(highs), 2 * max(ratios)) * room
     high *= (max(ratios) / min(ratios)) ** 0.4  # the labels go at the top
     axes.set(yscale="log", ylim=(low, high))
-    ticks = [each for each in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high) if low < each < high]
-    log_axis(axes.yaxis, "time / first", lambda value: f"{value:g}", ticks if high < 4 * low else ())
+    log_axis(axes.yaxis, "time / first", lambda value: f"{value:g}")
 
 
 def _digits(axes: Any, history: History, links: list[Link]) -> dict[str, Any]:
