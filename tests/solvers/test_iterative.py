@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -5,6 +7,7 @@ from numpy.testing import assert_allclose
 import lsqbench
 from lsqbench.problems.reference import reference_for
 from lsqbench.solvers.auto import answer_for, iterative, wanted_error
+from lsqbench.solvers.auto.normal import probes
 from lsqbench.solvers.kernels import gradient
 
 
@@ -54,3 +57,11 @@ def test_a_value_that_is_not_finite_is_still_named():
     X[5, 6] = np.nan
     with pytest.raises(lsqbench.InputError, match="X"):
         lsqbench.solve(X, y)
+
+
+def test_no_pair_of_columns_is_always_overlooked():
+    def closest_pair(seed):
+        (probe,) = probes(SimpleNamespace(scale=np.random.default_rng(seed).uniform(1, 2, 3000)), 1, 0)
+        return probe.argsort()[np.diff(np.sort(probe)).argmin()]
+
+    assert len({closest_pair(seed) for seed in range(5)}) == 5

@@ -41,7 +41,7 @@ def solve(X: Matrix, Y: Matrix, wanted: float) -> Answer | None:
     # No step can cancel a random vector's part in a null space. So the probe converges only at full rank.
     slopes = np.vstack([gradient(X, Y[0], np.zeros(columns)) / norms, probes(normal, 1, 0)])
     try:
-        first, errors = normal.reduce(slopes, np.array([min(wanted / 1000, of_probe), of_probe]))
+        first, errors = normal.reduce(slopes, np.full(2, min(wanted / 1000, of_probe)))
         found, error = refined(X, Y, normal, first[:1], sizes, allowed_errors(Y, wanted), errors[:1])
     except NoProgress:
         return None

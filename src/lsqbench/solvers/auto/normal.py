@@ -1,6 +1,7 @@
 """Refinement by any way to a step δ with AᵀA·δ = g, for A = X·scale. The gradients are in double-double."""
 
 from typing import Protocol
+from zlib import crc32
 
 import numpy as np
 
@@ -56,7 +57,10 @@ def refined(
 
 
 def probes(normal: Normal, number: int, seed: int) -> Matrix:
-    return np.random.default_rng(seed).standard_normal((number, len(normal.scale))) * (normal.scale > 0)
+    """Seeded by the data too: any one vector is blind to a few dependencies, which would then be missed every time."""
+    return np.random.default_rng([seed, crc32(normal.scale.tobytes())]).standard_normal((number, len(normal.scale))) * (
+        normal.scale > 0
+    )
 
 
 def _gradients(X: Design, Y: Matrix, beta: Matrix) -> Matrix:
