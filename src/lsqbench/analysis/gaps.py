@@ -5,8 +5,9 @@ A run looks at the gap again and again, and stops when it is clear; the error ra
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from math import exp, inf, log, log1p
-from statistics import NormalDist, median
+from statistics import NormalDist, fmean, geometric_mean, median
 
 from lsqbench.analysis.statistics import LEAST_NOISE, PROCESS_NOISE, paired
 from lsqbench.records.result import Result
@@ -22,6 +23,7 @@ _LEAST_ROUNDS_TO_TEST = 3
 class Gap:
     """The time of one contender over that of another."""
 
+    by_round: dict[int, float]  # the logarithm of the ratio
     ratio: float
     least: float  # the ratio is clearly no smaller, with all the allowances that a lead needs
     most: float
@@ -44,17 +46,32 @@ class Gap:
 def gap(one: Result, other: Result) -> Gap:
     assert one.time and other.time
     theirs = other.time.samples
-    logs = [_log_ratio(own, theirs[round_]) for round_, own in one.time.samples.items() if round_ in theirs]
-    logs = logs or [log(one.seconds / other.seconds)]
+    logs = {round_: _log_ratio(own, theirs[round_]) for round_, own in one.time.samples.items() if round_ in theirs}
+    return _gap_from(logs or {-1: log(one.seconds / other.seconds)})
+
+
+def least_over_cases(gaps: list[Gap]) -> float:
+    """What their geometric mean is clearly no smaller than.
+
+    Cases share their processes, so they may share all of their noise. Two bounds hold even so: the mean of the cases'
+    own, and that from each round's mean over the cases.
+    """
+    shared = set.intersection(*(set(each.by_round) for each in gaps))
+    pooled = {round_: fmean(each.by_round[round_] for each in gaps) for round_ in shared}
+    return max(geometric_mean(each.least for each in gaps), _gap_from(pooled).least if pooled else 0)
+
+
+def _gap_from(by_round: dict[int, float]) -> Gap:
+    logs = list(by_round.values())
     obvious = _obvious(len(logs))
     ratio, least, most = exp(median(logs)), min(logs) - obvious, max(logs) + obvious
     if len(logs) < _LEAST_ROUNDS_TO_TEST:
-        return Gap(ratio, exp(least), exp(most))
+        return Gap(by_round, ratio, exp(least), exp(most))
     estimate = paired(logs, cut=(len(logs) - _LEAST_ROUNDS_TO_TEST) // 4)
     estimate = replace(estimate, error=max(estimate.error, LEAST_NOISE / len(logs) ** 0.5))
     centre, lead, tie = estimate.centre, estimate.margin(_LEAD_ALPHA) + log1p(_LEAST_LEAD), estimate.margin(_TIE_ALPHA)
     least, most = max(least, centre - lead), min(most, centre + lead)
-    return Gap(ratio, exp(least), exp(most), exp(centre - tie), exp(min(centre + tie, 100)))
+    return Gap(by_round, ratio, exp(least), exp(most), exp(centre - tie), exp(min(centre + tie, 100)))
 
 
 def _log_ratio(own: list[float], theirs: list[float]) -> float:
@@ -62,6 +79,7 @@ def _log_ratio(own: list[float], theirs: list[float]) -> float:
     return median(log(one / other) for one, other in zip(own, theirs, strict=False))
 
 
+@cache
 def _obvious(rounds: int) -> float:
     """A gap that a process's usual noise would not give in every one of so many rounds, however they scatter."""
     noise = NormalDist(0, PROCESS_NOISE * 2**0.5)

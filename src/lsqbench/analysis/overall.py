@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from statistics import geometric_mean
 
 from lsqbench.analysis.curves import LONG_CURVE, points_of
+from lsqbench.analysis.gaps import least_over_cases
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records.grouping import grouped
 from lsqbench.records.measurement import Status
 from lsqbench.records.result import Result
 
-_MOST_COMPARED = 12
-
 
 @dataclass(eq=False)
 class Tally:
-    """One contender on the cases that any contender gets right."""
+    """One contender over the cases."""
 
     sample: Result  # any of its results
     accurate: dict[Ranking, Result] = field(default_factory=dict)
@@ -48,13 +48,10 @@ class Tally:
         return sum(own in case.leaders for case, own in self.accurate.items())
 
     def clearly_over(self, other: "Tally") -> float | None:
-        """Its typical time over the other's, on the cases that both get right; None unless that is clearly above 1.
-
-        The cases share their processes, and so their noise. Averaging their bounds holds even if all of it is shared.
-        """
+        """Its typical time over the other's, on the cases that both get right; None unless that is clearly above 1."""
         shared = [case for case in self.slowdowns if case in other.slowdowns]
         gaps = [case.gap(self.accurate[case], other.accurate[case]) for case in shared]
-        is_clear = gaps and geometric_mean(each.least for each in gaps) > 1
+        is_clear = gaps and least_over_cases(gaps) > 1
         return geometric_mean(each.ratio for each in gaps) if is_clear else None
 
 
@@ -75,7 +72,7 @@ class Overall:
     def everyone(self) -> list[Tally]:
         """The best first."""
         found: dict[str, Tally] = {}
-        for case in self.solvable:
+        for case in self.cases:
             for result in (each for each in case.results if each.status is not Status.SKIPPED):
                 tally = found.get(result.name) or found.setdefault(result.name, Tally(result))
                 (tally.accurate if result.is_accurate(case.min_digits) else tally.missed)[case] = result
@@ -90,17 +87,23 @@ class Overall:
             point = points.get(tally.sample.solver)
             return point.curve if point else tally.sample.solver, tally.sample.environment
 
-        kept = {*self.best, *(own[0] for own in grouped(self.everyone, curve).values())}
-        return [each for each in self.everyone if each in kept]
+        firsts = (own[0] for own in grouped(self.everyone, curve).values())
+        return list(dict.fromkeys([*self.best, *firsts]))
 
     @cached_property
     def best(self) -> list[Tally]:
-        """The first, and any that gets as many cases right and is not clearly slower. None if most are untimed."""
-        if 2 * len(self.timed) <= len(self.solvable) or not self.everyone[0].slowdowns:
+        """The first, and any that gets the same cases right and is not clearly slower. None if most are untimed."""
+        if 2 * len(self.timed) <= len(self.solvable):
             return []
-        first, *others = self.everyone[:_MOST_COMPARED]
-        equals = (each for each in others if len(each.accurate) == len(first.accurate) and each.slowdowns)
-        return [first, *(each for each in equals if not each.clearly_over(first))]
+        most = [
+            each for each in self.everyone if len(each.accurate) == len(self.everyone[0].accurate) and each.slowdowns
+        ]
+        # Their typical slowdowns may be over different cases, so each must also stand up on those that they share.
+        unbeaten = (one for one in most if not any(one.clearly_over(other) for other in most if other is not one))
+        if not (first := next(chain(unbeaten, most), None)):
+            return []
+        same = (each for each in most if each is not first and each.accurate.keys() == first.accurate.keys())
+        return [first, *(each for each in same if not each.clearly_over(first))]
 
 
 def _merit(tally: Tally) -> tuple[float, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from math import comb, exp, log, pi
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 from scipy.special import bdtr, stdtr, stdtrit
@@ -58,13 +58,13 @@ def _median_rank(rounds: int) -> int:
 
 def paired(log_ratios: Sequence[float], cut: int) -> Estimate:
     """The mean with `cut` values trimmed from each end (Tukey and McLaughlin), which resists stray pairs."""
-    values = np.sort(log_ratios)
-    kept = values[cut : len(values) - cut]
+    kept = sorted(map(float, log_ratios))[cut : len(log_ratios) - cut]
     if len(kept) < 2:
-        return Estimate(float(kept.mean()), np.inf, 1)
-    winsorised = values.clip(kept[0], kept[-1])
-    variance = winsorised.var() * len(values) / (len(kept) * (len(kept) - 1))
-    return Estimate(float(kept.mean()), float(variance**0.5), len(kept) - 1)
+        return Estimate(fmean(kept), np.inf, 1)
+    winsorised = kept + [kept[0], kept[-1]] * cut
+    middle = fmean(winsorised)
+    variance = sum((each - middle) ** 2 for each in winsorised) / (len(kept) * (len(kept) - 1))
+    return Estimate(fmean(kept), variance**0.5, len(kept) - 1)
 
 
 def unpaired(base: Time, new: Time, drift: float = 0.0, noise: float = PROCESS_NOISE) -> Estimate:
