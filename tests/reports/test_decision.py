@@ -36,7 +36,7 @@ def test_it_says_what_to_use_where_another_is_better_and_what_to_avoid(cli):
         on_each("numpy", [20, 10, 10]),
     )
     assert cli("report", run).out.splitlines()[:7] == [
-        "Use steady. It has the 6 digits needed on all 3 cases. On those it typically takes 1.3× the best time, and at "
+        "Use steady. It has the 6 digits needed on all 3 cases. It typically takes 1.3× the best time, and at "
         "worst 2.0×. It is typically 10.0× as fast as numpy.",
         "Better elsewhere:",
         "  risky is 2.0× as fast on 1,000 × 1.",
@@ -99,3 +99,29 @@ def test_the_values_of_one_parameter_are_not_parted_by_noise():
         == [each.name for each in found.tallies]
         == ["mine[block=8]", "mine[block=4]"]
     )
+
+
+def test_a_wrong_answer_of_the_solver_to_use_is_named(cli):
+    run = saved("a", on_each("a", [1] * 3, digits=(14, 14, 0)), on_each("b", [2] * 3, digits=(14, 14, 3)))
+    out = cli("report", run).out
+    assert "None has them on 1,000 × 100." in out and "Wrong, with no error: a on 1,000 × 100." in out
+
+
+def test_solvers_that_miss_different_cases_are_compared_on_those_that_they_share():
+    a, b = on_each("a", [2, 1, 1], digits=(14, 14, 3)), on_each("b", [1, 1, 20], digits=(14, 3, 14))
+    assert [each.name for each in overall(a, b, on_each("c", [1] * 3, digits=(3, 3, 14))).best] == ["b"]
+
+
+def test_a_long_prepare_is_stated_and_no_other_solver_is_called_slow(cli):
+    rows = [timed("a", [1] * 6, case, prepare_seconds=100.0) + timed("b", [4] * 6, case) for case in CASES]
+    out = cli("report", saved("a", *rows)).out
+    assert "takes to prepare: up to 100 s" in out and "Avoid" not in out
+
+
+def test_many_cases_show_a_lead_that_none_does_alone():
+    random = np.random.default_rng(0)
+    cases = [replace(CASE, features=each) for each in range(1, 101)]
+    rows = [
+        timed(name, slower * random.lognormal(0, 0.1, 3), c) for name, slower in (("a", 1), ("b", 1.25)) for c in cases
+    ]
+    assert [each.name for each in overall(*rows).best] == ["a"]

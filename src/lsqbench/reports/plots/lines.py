@@ -76,8 +76,9 @@ def _add_labels(figure: Sheet, lines: list[Line]) -> None:
     to_inches = axes.transData + figure.figure.dpi_scale_trans.inverted()
     ends = {index: to_inches.transform((lines[index].dots[-1].x, lines[index].dots[-1].y)) for index in labels}
     columns: list[list[int]] = []
+    widest = max(map(width_of, labels.values()), default=0)
     for index in sorted(ends, key=lambda each: -ends[each][0]):
-        if not columns or ends[index][0] + width_of(labels[index]) + 0.1 < ends[columns[-1][0]][0]:
+        if not columns or ends[index][0] + widest + 0.1 < ends[columns[-1][0]][0]:
             columns.append([])
         columns[-1].append(index)
     bottom = axes.get_position().y0 * figure.figure.get_figheight()

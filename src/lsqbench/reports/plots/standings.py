@@ -55,7 +55,7 @@ def _case_row(results: list[Result], looks: Looks, where: str) -> Row:
 def slowdowns(overall: Overall, looks: Looks, labels: Labels, name: str) -> Picture | None:
     if not overall.best:
         return None
-    rows = [_overall_row(each, len(overall.solvable), looks, labels) for each in overall.tallies[:MOST_ROWS]]
+    rows = [_overall_row(each, len(overall.cases), looks, labels) for each in overall.tallies[:MOST_ROWS]]
     with dot_plot(overall.source, rows, "time over each case's best", lambda value: f"{value:,g}×", (1,)) as figure:
         caption = (
             "Slowdown against the best of each case. A small dot is a case on which the solver is accurate enough. The "

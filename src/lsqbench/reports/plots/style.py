@@ -178,7 +178,7 @@ def log_axis(axis: Any, label: str, spell: Callable[[float], str], ticks: Iterab
     if values := sorted(set(ticks)):
         apart = [values[-1]]
         for value in reversed(values):
-            if apart[-1] / value > (high / low) ** 0.14:
+            if apart[-1] / value > (high / low) ** (0.04 * len(spell(values[-1])) + 0.02):
                 apart.append(value)
         axis.set_ticks(spread_over(apart, 7))
     else:
