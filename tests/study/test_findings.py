@@ -67,3 +67,22 @@ def test_the_published_study_bears_out_its_headline(cli):
     assert "10,001 columns and only 10,000 rows" in cli("report", folder, "--out=page").out
     published = (PROJECT / "reports" / "study" / "report.md").read_text(encoding="utf-8")
     assert Path("page/report.md").read_text(encoding="utf-8") == published
+
+
+def test_a_line_that_is_wrong_is_in_no_ratio():
+    line = timed("inverse", [1] * 3, LARGEST, digits=0.0, status=Status.WRONG)
+    text = findings(line, timed("auto", [5] * 3, LARGEST), timed("sgd[epochs=1]", [20] * 3, LARGEST, digits=3.5))
+    assert "not both timed with a right answer" in text and "than the lesson's line" not in text
+
+
+def test_no_claim_goes_beyond_its_printed_interval():
+    assert "not clearly faster" in findings(timed("inverse", [80, 90, 85], LARGEST), timed("auto", [5, 9, 30], LARGEST))
+
+
+def test_sgd_does_not_beat_a_quicker_method_for_lack_of_its_rounds():
+    text = findings(lesson(), timed("sgd[epochs=1]", [2] * 3, LARGEST), timed("cg[iterations=2]", [1], LARGEST))
+    assert "is not compared with the best other method" in text
+
+
+def test_sgd_that_never_ran_is_not_judged():
+    assert "it is not judged" in findings(lesson(), timed("sgd[epochs=1]", [None], LARGEST, status=Status.FAILED))

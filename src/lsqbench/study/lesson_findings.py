@@ -40,7 +40,7 @@ def name_of(cell: Ranking) -> str:
 
 def headline(cell: Ranking) -> Banner:
     auto, inverse, where = cell.named("auto"), cell.named("inverse"), f"At {name_of(cell)}"
-    if not (auto and auto.time and inverse and inverse.time and auto.is_accurate()):
+    if not (auto and auto.time and inverse and inverse.time and auto.is_accurate() and inverse.is_accurate()):
         return Banner(f"{where}, auto and the lesson's line were not both timed with a right answer.", tone="unsure")
     detail = "; ".join(
         f"{name} takes {units.duration(each.seconds)} for {units.digits(each.digits)} digits, "
@@ -50,7 +50,8 @@ def headline(cell: Ranking) -> Banner:
     if not (found := sound_gap(inverse, auto)):
         return Banner(f"{where}, no ratio is given: it needs {LEAST_ROUNDS} rounds a side.", f"{detail}.", "unsure")
     if not found.is_slower:
-        return Banner(f"{where}, auto is not clearly faster than the lesson's line.", f"{detail}.", "unsure")
+        how = "slower than" if found.is_faster else "not clearly faster than"
+        return Banner(f"{where}, auto is {how} the lesson's line.", f"{detail}.", "unsure")
     return Banner(f"{where}, auto is {spelled(found)} as fast as the lesson's line.", f"{detail}.")
 
 

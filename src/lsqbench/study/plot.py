@@ -11,7 +11,7 @@ from lsqbench.reports.plots.lines import Line, draw_lines, limits, line_plot
 from lsqbench.reports.plots.looks import Looks
 from lsqbench.reports.plots.style import log_axis
 from lsqbench.study.lesson_findings import name_of
-from lsqbench.study.teams import DIGITS, TEAMS, has_digits, quickest
+from lsqbench.study.teams import DIGITS, TEAMS, quickest
 
 
 def time_to_digits(cell: Ranking, looks: Looks, name: str) -> Picture | None:
@@ -21,11 +21,10 @@ def time_to_digits(cell: Ranking, looks: Looks, name: str) -> Picture | None:
         dots = [replace(each, is_hollow=False, enough=None) for each in dots]  # each has the digits that it stands at
         return Line(label, next(iter(reached.values())).base, colour, dots) if dots else None
 
-    inverse = cell.named("inverse")
-    kept = {name: looks.colours[name] for name in (*TEAMS, "inverse") if looks.colours.get(name, MUTED) != MUTED}
+    teams = TEAMS | {"inverse": ("inverse",)}
+    kept = {name: looks.colours[name] for name in teams if looks.colours.get(name, MUTED) != MUTED}
     spare = iter([*(hue for hue in HUES if hue not in kept.values()), INK])
-    found = {name: [quickest(team, each, cell.results) for each in DIGITS] for name, team in TEAMS.items()}
-    found["inverse"] = [inverse if inverse and has_digits(inverse, each) else None for each in DIGITS]
+    found = {name: [quickest(team, each, cell.results) for each in DIGITS] for name, team in teams.items()}
     lines = [line(name, kept.get(name) or next(spare, SOFT), own) for name, own in found.items()]
     if not (drawn := list(filter(None, lines))):
         return None

@@ -8,6 +8,8 @@ from lsqbench.bench.schedules.race import Race, Record
 from lsqbench.records.result import Result
 from lsqbench.study import teams
 
+_BRIEF_CALL = 1.0  # seconds: further rounds of it cost little, and narrow the intervals much
+
 
 class StudyRace(Race):
     _quoted: frozenset[str] = frozenset()
@@ -22,7 +24,7 @@ class StudyRace(Race):
     def rounds_for(self, contender: Contender, call_seconds: float) -> int:
         name, usual = contender.solver.name, super().rounds_for(contender, call_seconds)
         if name in self._quoted or (name in ("auto", "inverse") and self.case.samples > self.case.features):
-            return max(usual, teams.LEAST_ROUNDS)
+            return max(usual, self.sweep.most_rounds if call_seconds < _BRIEF_CALL else teams.LEAST_ROUNDS)
         return 1 if contender.solver.curve else usual
 
     def _curve_ends_after(self, before: list[Record]) -> bool:

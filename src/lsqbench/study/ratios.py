@@ -1,5 +1,7 @@
 """A ratio that the study may state: from three shared rounds or more, and with its interval."""
 
+from dataclasses import replace
+
 from lsqbench.analysis.gaps import Gap, gap
 from lsqbench.records import units
 from lsqbench.records.result import Result
@@ -9,7 +11,8 @@ from lsqbench.study.teams import LEAST_ROUNDS
 def sound_gap(one: Result | None, other: Result | None) -> Gap | None:
     if not (one and one.time and other and other.time):
         return None
-    return gap(one, other) if len(one.time.samples.keys() & other.time.samples.keys()) >= LEAST_ROUNDS else None
+    found = gap(one, other)  # only the interval that is printed may support a claim
+    return replace(found, least=found.low, most=found.high) if len(found.by_round) >= LEAST_ROUNDS else None
 
 
 def spelled(found: Gap) -> str:

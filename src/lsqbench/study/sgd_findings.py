@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lsqbench.analysis.gaps import Gap
 from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
 from lsqbench.records.grouping import grouped
@@ -13,37 +14,40 @@ from lsqbench.study.teams import DIGITS, LEAST_ROUNDS, OTHERS, SGD, TEAMS, Team,
 
 
 def _best(side: Team, digits: int, cell: Ranking) -> Result | None:
-    """Of its teams' quickest ways, preferring those that were timed again."""
     found = filter(None, (quickest(team, digits, cell.results) for team in TEAMS.values() if team[0] in side))
-    return min(found, key=lambda each: (not each.time or each.time.rounds < LEAST_ROUNDS, each.seconds), default=None)
+    return min(found, key=lambda each: each.seconds, default=None)
+
+
+def _opponents(digits: int, cell: Ranking) -> dict[str, Result | None]:
+    return {
+        "the lesson's line": quickest(("inverse",), digits, cell.results),
+        "the best other method": _best(OTHERS, digits, cell),
+    }
 
 
 def sgd_verdict(cell: Ranking) -> str:
+    where = f"At {name_of(cell)}"
     if any(each.has_answer and not each.time for each in members(SGD + OTHERS, cell.results)):
-        return f"At {name_of(cell)} other work took the cores, so SGD is not judged."
+        return f"{where} other work took the cores, so SGD is not judged."
+    if not any(each.time for each in members(SGD, cell.results)):
+        return f"{where} SGD failed or was skipped, so it is not judged."
     reached = {digits: found for digits in DIGITS if (found := _best(SGD, digits, cell))}
-    if not all(each.time and each.time.rounds >= LEAST_ROUNDS for each in reached.values()):
-        return f"At {name_of(cell)} SGD was not timed in {LEAST_ROUNDS} rounds, so it is not judged."
     sentences = []
-    for subject, opponent, find in (
-        (f"At {name_of(cell)}, SGD at its best", "the lesson's line", lambda _: cell.named("inverse")),
-        ("It", "the best other method", lambda digits: _best(OTHERS, digits, cell)),
-    ):
-        outcomes = grouped(reached, lambda digits: _outcome(reached[digits], find(digits)))  # noqa: B023
-        parts = [
-            f"{outcome} {opponent if index == 0 else 'that'} to {_digits(own)}"
-            for index, (outcome, own) in enumerate(outcomes.items())
-        ]
-        sentences += [f"{subject} is {', and '.join(parts)}."] * bool(parts)
+    for opponent in _opponents(DIGITS[0], cell):
+        gaps = {digits: sound_gap(sgd, _opponents(digits, cell)[opponent]) for digits, sgd in reached.items()}
+        words = {digits: _outcome(found) for digits, found in gaps.items() if found}
+        outcomes = enumerate(grouped(words, words.__getitem__).items())
+        parts = [f"{word} {'that' if index else opponent} to {_digits(own)}" for index, (word, own) in outcomes]
+        sentences += [f"is {', and '.join(parts)}"] * bool(parts)
+        if unknown := [digits for digits in gaps if digits not in words]:
+            lack = f"{LEAST_ROUNDS} rounds of right answers on both sides"
+            sentences.append(f"is not compared with {opponent} at {_digits(unknown)}, for lack of {lack}")
     if missed := [digits for digits in DIGITS if digits not in reached]:
-        who = "It" if reached else f"At {name_of(cell)}, SGD"
-        sentences.append(f"{who} did not reach {_digits(missed[:1])} in the time that it got: {_closest(SGD, cell)}.")
-    return " ".join(sentences)
+        sentences.append(f"did not reach {_digits(missed[:1])} in the time that it got: {_closest(SGD, cell)}")
+    return f"{where}, SGD at its best {'. It '.join(sentences)}."
 
 
-def _outcome(sgd: Result, other: Result | None) -> str:
-    if not (found := sound_gap(sgd, other)):
-        return "not compared with"
+def _outcome(found: Gap) -> str:
     return "slower than" if found.is_slower else "faster than" if found.is_faster else "not clearly apart from"
 
 
@@ -56,8 +60,8 @@ def sgd_ratios(cells: list[Ranking]) -> Table:
         for cell in cells:
             for digits in DIGITS:
                 if sgd := _best(SGD, digits, cell):
-                    other = _best(OTHERS, digits, cell)
-                    gaps = (sound_gap(sgd, each) for each in (cell.named("inverse"), other))
+                    line, other = _opponents(digits, cell).values()
+                    gaps = (sound_gap(sgd, each) for each in (line, other))
                     ratios = (spelled(each) if each else units.MISSING for each in gaps)
                     yield [
                         name_of(cell),
