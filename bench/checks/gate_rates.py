@@ -85,7 +85,6 @@ def reruns(folder, trials):
         return dict(Counter(call(folder, "lsqbench", "compare", str(a), str(b)).returncode for a, b in pairs))
 
     print("exit codes of honest reruns", codes(pairwise(range(trials + 1))))
-    print("of a run against itself", codes([(0, 0)]))
     print("of each run against the slow one", codes((index, trials + 1) for index in range(trials + 1)))
 
 

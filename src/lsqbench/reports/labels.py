@@ -8,6 +8,7 @@ from lsqbench.analysis.ranking import Ranking
 from lsqbench.records import units
 from lsqbench.records.case import Case, varying
 from lsqbench.records.result import Result
+from lsqbench.reports.document import joined
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Labels:
 
     def ranking(self, ranking: Ranking) -> str:
         return self.case(ranking.case, ranking.source)
+
+    def some(self, cases: list[Ranking], among: list[Ranking]) -> str:
+        features, names = cases[0].case.features, joined([self.brief(each.case) for each in cases[:2]])
+        if cases[2:] and cases == [each for each in among if each.case.features == features]:
+            return f"every case with {units.count(features, 'feature')}"
+        return f"{len(cases):,} cases, such as {names}" if cases[2:] else names
 
     def kind(self, case: Case, source: str = "") -> str:
         """The label without the shape."""

@@ -10,7 +10,7 @@ from lsqbench.records.grouping import grouped
 from lsqbench.records.result import Result
 from lsqbench.reports import growth, provenance
 from lsqbench.reports.cases import case_table, certified
-from lsqbench.reports.decision import RANKING_NOTE, decision, disturbance, ranking_table
+from lsqbench.reports.decision import decision, disturbance
 from lsqbench.reports.document import (
     Banner,
     Block,
@@ -30,6 +30,7 @@ from lsqbench.reports.labels import Labels
 from lsqbench.reports.milestones import milestones
 from lsqbench.reports.plots import accuracy, curves, standings
 from lsqbench.reports.plots.looks import Looks
+from lsqbench.reports.ranking_table import RANKING_NOTE, ranking_table
 from lsqbench.reports.troubles import troubles
 from lsqbench.reports.winners import winners, wins
 from lsqbench.results.run import Run, results_of

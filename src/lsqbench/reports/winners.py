@@ -9,11 +9,11 @@ from lsqbench.reports.document import Block, Table, Text, joined, spread_over
 from lsqbench.reports.labels import Labels
 
 BASELINE = "numpy"
-_MOST_NAMED = 4
+MOST_NAMED = 4
 
 
 def needed(rankings: list[Ranking]) -> str:
-    needs = {each.min_digits or each.results[0].min_digits for each in rankings}
+    needs = {each.min_digits or row.min_digits for each in rankings for row in each.results}
     return " or ".join(f"{each:g}" for each in sorted(each for each in needs if each is not None))
 
 
@@ -41,8 +41,8 @@ def _verdict(ranking: Ranking) -> tuple[str, str, str]:
     if not ranking.leaders:
         best = ranking.most_accurate
         return "none", "", f"the most accurate is {best.name}, with {units.digits(best.digits)} digits" if best else ""
-    first, more = ranking.leaders[0], len(ranking.leaders) - _MOST_NAMED
-    names = ", ".join(row.name for row in ranking.leaders[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+    first, more = ranking.leaders[0], len(ranking.leaders) - MOST_NAMED
+    names = ", ".join(row.name for row in ranking.leaders[:MOST_NAMED]) + f" and {more} more" * (more > 0)
     who = {Standing.TIED: "tie: ", Standing.UNDECIDED: "undecided: "}.get(
         ranking.outcome or Standing.FASTEST, ""
     ) + names

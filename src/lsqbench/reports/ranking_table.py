@@ -1,0 +1,34 @@
+"""Every solver over all cases."""
+
+
+from lsqbench.analysis.overall import Overall, Tally
+from lsqbench.records import units
+from lsqbench.reports.document import Block, Table, Text, capped, without_empty_columns
+from lsqbench.reports.labels import Labels
+
+RANKING_NOTE = Text(
+    "Solvers are ranked by how many cases they get right, then by their typical slowdown: the geometric mean of their "
+    "time over each case's best. Neighbours may be within noise of each other."
+)
+
+
+def ranking_table(overall: Overall, labels: Labels, most: int) -> list[Block]:
+    if not overall.best:
+        return []
+
+    def cells(tally: Tally) -> list[str]:
+        ratios = [tally.typical, tally.worst] if tally.slowdowns else []
+        absent = len(overall.cases) - len(tally.accurate) - len(tally.missed)
+        missed = "; ".join(labels.brief(each.case).removeprefix("the ").removesuffix(" case") for each in tally.missed)
+        missed = missed if len(tally.missed) <= 2 else f"{len(tally.missed):,} cases"
+        right = f"{len(tally.accurate):,} of {len(overall.cases):,}"
+        return [
+            tally.name,
+            *([*map(units.times, ratios)] or [units.MISSING] * 2),
+            right,
+            "; ".join(filter(None, [missed, f"not run on {absent:,}" * bool(absent)])),
+        ]
+
+    header = ["solver", "typical slowdown", "worst", "accurate enough on", "but not on"]
+    table = without_empty_columns(Table(header, list(map(cells, overall.tallies)), range(1, 4)))
+    return capped(table, most)
