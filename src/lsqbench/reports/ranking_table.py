@@ -1,6 +1,5 @@
 """Every solver over all cases."""
 
-
 from lsqbench.analysis.overall import Overall, Tally
 from lsqbench.records import units
 from lsqbench.reports.document import Block, Table, Text, capped, without_empty_columns

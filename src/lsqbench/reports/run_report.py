@@ -75,7 +75,7 @@ class Report:
         return write_page(folder, f"lsqbench: {', '.join(run.name for run in self.runs)}", self.page())
 
     def page(self) -> list[Block]:
-        return [*self.cautions(), *self.body()]
+        return [*self.cautions(), *self._by_digits(self._decision), *self.body()]
 
     def body(self) -> list[Block]:
         runs, rows, cases, labels, looks = self.runs, self.results, self.cases, self.labels, self.looks
@@ -83,7 +83,6 @@ class Report:
         scaling = [each for axis in ("features", "samples") for each in curves.time_against(axis, rows, looks, labels)]
         digits = [*accuracy.time_by_digits(cases, looks, labels), *accuracy.digits_by_condition(rows, looks, labels)]
         return [
-            *self._by_digits(self._decision),
             *[Notes("About this run", list(remarks))] * bool(remarks),
             self._controls(),
             *section("Ranking", self._ranking_at_each_level() if cases[1:] else []),

@@ -76,11 +76,13 @@ def _add_labels(figure: Sheet, lines: list[Line]) -> None:
     to_inches = axes.transData + figure.figure.dpi_scale_trans.inverted()
     ends = {index: to_inches.transform((lines[index].dots[-1].x, lines[index].dots[-1].y)) for index in labels}
     columns: list[list[int]] = []
-    widest = max(map(width_of, labels.values()), default=0)
     for index in sorted(ends, key=lambda each: -ends[each][0]):
-        if not columns or ends[index][0] + widest + 0.1 < ends[columns[-1][0]][0]:
-            columns.append([])
-        columns[-1].append(index)
+        starts = [*(ends[column[0]][0] for column in columns), ends[index][0]]
+        width = width_of(labels[index]) + 0.1
+        # The leftmost column, a new one included, in which it stays clear of the next.
+        place = max(each for each in range(len(starts)) if not each or starts[each] + width < starts[each - 1])
+        columns += [[]] * (place == len(columns))
+        columns[place].append(index)
     bottom = axes.get_position().y0 * figure.figure.get_figheight()
     for column in columns:
         x, inches = min(ends[column[0]][0] + 0.17, WIDTH), figure.figure.dpi_scale_trans

@@ -25,7 +25,8 @@ def case_times(ranking: Ranking, looks: Looks, title: str, name: str = "") -> Pi
         return None
     long = points_of((each.solver for each in ran), LONG_CURVE)
     curves = sorted(grouped(ran, lambda each: curve_name(each, long)).values(), key=_order)
-    rows = [_case_row(own, looks, title) for own in curves[:MOST_ROWS]]
+    is_repeated = any(each.time.rounds > 1 for each in ran if each.time)
+    rows = [_case_row(own, looks, title, is_repeated) for own in curves[:MOST_ROWS]]
     with dot_plot(title, rows, "time of one call", units.duration) as figure:
         caption = "The time of each solver. A hollow dot has too few digits, or is wrong. A bar is a 95% interval."
         return figure.picture(name, caption + _rest(len(curves)))
@@ -37,7 +38,7 @@ def _order(results: list[Result]) -> tuple[bool, float]:
     return not accurate, min((each.seconds for each in accurate or results if each.time), default=inf)
 
 
-def _case_row(results: list[Result], looks: Looks, where: str) -> Row:
+def _case_row(results: list[Result], looks: Looks, where: str, is_repeated: bool) -> Row:
     first, timed = results[0], [each for each in results if each.time]
     if not timed:
         note = "not timed" if first.has_answer else first.status
@@ -46,6 +47,7 @@ def _case_row(results: list[Result], looks: Looks, where: str) -> Row:
     else:
         digits = f"{units.digits(first.digits)} digits" if first.digits is not None else "unscored"
         note = f"{units.duration(first.seconds)}, {digits if first.status is Status.OK else first.status}"
+        note += ", once" * (is_repeated and first.time is not None and first.time.rounds == 1)
     is_alone = len(results) == 1
     dots = [looks.dot(each, each.seconds, 0, where, each.interval if is_alone else None) for each in timed]
     label = looks.label(first, "" if is_alone else looks.curve(first))
