@@ -33,7 +33,5 @@ def time_to_digits(cell: Ranking, looks: Looks, name: str) -> Picture | None:
         axes.set(xlabel="digits wanted", xticks=DIGITS, xlim=(0.9, DIGITS[-1] + 0.1), yscale="log", ylim=limits(drawn))
         log_axis(axes.yaxis, "time", units.duration)
         draw_lines(figure, drawn)
-        caption = (
-            f"Time to 1, 2 and 3 digits at {name_of(cell)}. Each dot is a method's best setting, with its 95% interval."
-        )
-        return figure.picture(name, caption)
+        caption = f"Time to 1, 2 and 3 digits at {name_of(cell)}. Each dot is a method's best setting."
+        return figure.picture(name, f"{caption} A bar is a 95% interval; Best settings gives each dot's rounds.")

@@ -62,7 +62,8 @@ class StudyReport(Report):
             *section("The largest cells", beside(self._largest_cells())),
             *section("Is SGD the way out?", sgd if self._sgd_cells else []),
             *self._reproduction(),
-            Heading("Which solver to use"),
+            Heading("All the backends"),
+            Text("The rest of this page is of the lesson's cells, with each backend at its default settings."),
             *self.body(),
         ]
 
