@@ -31,7 +31,7 @@ def test_they_report_and_compare_and_are_not_rewritten(folder, cli):
     copy = Path(shutil.copytree(folder, "then"))
     before = {file: file.read_bytes() for file in copy.rglob("*.*")}
     assert cli("report", copy, "--out", "page").code == 0
-    assert "**Use " in Path("page/report.md").read_text(encoding="utf-8")
+    assert "](times.png)" in Path("page/report.md").read_text(encoding="utf-8")
     compared = cli("compare", copy, copy)
     assert compared.code in (0, 3) and "unchanged" in compared.out and "regressed" not in compared.out
     assert before == {file: file.read_bytes() for file in copy.rglob("*.*")}

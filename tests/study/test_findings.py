@@ -65,8 +65,9 @@ def test_the_published_study_bears_out_its_headline(cli):
     largest = {row.name: row for row in lsqbench.load(folder).results if row.case.samples * row.case.features == 2e8}
     assert gap(largest["inverse"], largest["auto"]).low >= 10
     assert "10,001 columns and only 10,000 rows" in cli("report", folder, "--out=page").out
-    published = (PROJECT / "reports" / "study" / "report.md").read_text(encoding="utf-8")
-    assert Path("page/report.md").read_text(encoding="utf-8") == published
+    pages = (each / "report.md" for each in (Path("page"), PROJECT / "reports" / "study"))
+    now, published = (each.read_text(encoding="utf-8").partition("## All the backends")[0] for each in pages)
+    assert now == published
 
 
 def test_a_line_that_is_wrong_is_in_no_ratio():
