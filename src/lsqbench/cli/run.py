@@ -49,7 +49,7 @@ def run(
 
 
 def study(
-    quick: Annotated[bool, Option("--quick", help="Leave out 10,000 features: about a minute.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Leave out 10,000 features: about 3 minutes.")] = False,
     timeout: Annotated[
         str | None, Option(metavar="SECONDS", help="Skip a solver predicted to take longer. Default 150.")
     ] = None,
