@@ -66,7 +66,7 @@ def _reasons(overall: Overall, labels: Labels) -> Iterator[str]:
     yield f"{who} has the {needed(overall.cases)} digits needed on {right} cases{most}."
     if unsolved := [each for each in overall.cases if not (each.leaders or each.untimed)]:
         yield f"None has them on {labels.some(unsolved, overall.cases)}."
-    where = " where it is accurate" * bool(most) + " among the timed cases" * (overall.timed != overall.solvable)
+    where = " where it is accurate" * bool(most) + " (untimed cases aside)" * (overall.timed != overall.solvable)
     if not any(each.slowdowns for each in overall.everyone if each is not first):
         yield "No other solver is known to be accurate enough on any." * bool(overall.everyone[1:])
     elif first.leads == len(first.slowdowns):
