@@ -22,6 +22,9 @@ class Labels:
         uses = Counter(case.problem for case in cases)
         return cls(varying(cases), frozenset(name for name in uses if uses[name] == 1 and name != "regression"))
 
+    def shortest(self, case: Case) -> str:
+        return case.problem if case.problem in self.lone else self.case(case)
+
     def brief(self, case: Case) -> str:
         """For a sentence."""
         return f"the {case.problem} case" if case.problem in self.lone else self.case(case)

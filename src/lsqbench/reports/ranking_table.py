@@ -18,8 +18,10 @@ def ranking_table(overall: Overall, labels: Labels, most: int) -> list[Block]:
     def cells(tally: Tally) -> list[str]:
         ratios = [tally.typical, tally.worst] if tally.slowdowns else []
         absent = len(overall.cases) - len(tally.accurate) - len(tally.missed)
-        missed = "; ".join(labels.brief(each.case).removeprefix("the ").removesuffix(" case") for each in tally.missed)
-        missed = missed if len(tally.missed) <= 2 else f"{len(tally.missed):,} cases"
+        is_few = len(tally.missed) <= 2
+        missed = (
+            "; ".join(labels.shortest(each.case) for each in tally.missed) if is_few else f"{len(tally.missed):,} cases"
+        )
         right = f"{len(tally.accurate):,} of {len(overall.cases):,}"
         return [
             tally.name,
