@@ -16,7 +16,8 @@ from lsqbench.reports.winners import MOST_NAMED
 _MANY_CASES = 20
 _SLOW = 3  # times the time of the one to use
 _MOST_ALTERNATIVES = 3
-_FAULTS = ("Wrong, with no error", "Too few digits", "No answer")  # the worst first
+_WRONG, _IMPRECISE, _NO_ANSWER = range(3)  # the worst first
+_FAULTS = {_WRONG: "Wrong, with no error", _IMPRECISE: "Too few digits", _NO_ANSWER: "No answer"}
 
 
 def alternatives(overall: Overall, labels: Labels) -> Iterator[str]:
@@ -51,7 +52,7 @@ def _with_prepare(result: Result) -> str:
 def to_avoid(overall: Overall, labels: Labels) -> Iterator[str]:
     """Each solver once, for its worst fault. One that is named the best is not spared a wrong answer."""
     faults = {each: _faults(each) for each in overall.tallies}
-    named = (each for each, own in faults.items() if (0 in own if each in overall.best else own))
+    named = (each for each, own in faults.items() if (_WRONG in own if each in overall.best else own))
     by_fault = grouped(named, lambda each: min(faults[each]))
     for fault, own in sorted(by_fault.items()):
         by_cases = grouped(own, lambda each: _share(faults[each][fault], overall, labels))  # noqa: B023
@@ -67,13 +68,15 @@ def to_avoid(overall: Overall, labels: Labels) -> Iterator[str]:
 
 
 def _faults(tally: Tally) -> dict[int, list[Ranking]]:
-    """The cases that it missed, by their place in _FAULTS. Where no solver qualifies, only a wrong answer is one."""
+    """The cases that it missed, by fault. Where no solver qualifies, only a wrong answer is one."""
     known = {
         case: own
         for case, own in tally.missed.items()
         if own.status is Status.WRONG or (case.standings and (own.status is not Status.OK or own.digits is not None))
     }
-    return grouped(known, lambda case: {Status.WRONG: 0, Status.OK: 1}.get(known[case].status, 2))
+    return grouped(
+        known, lambda case: {Status.WRONG: _WRONG, Status.OK: _IMPRECISE}.get(known[case].status, _NO_ANSWER)
+    )
 
 
 def _share(cases: list[Ranking], overall: Overall, labels: Labels) -> str:
