@@ -44,13 +44,14 @@ def time_against(axis: str, rows: list[Result], looks: Looks, labels: Labels) ->
 
 def memory(rows: list[Result], looks: Looks, labels: Labels) -> Iterator[Picture]:
     drawn = [row for row in rows if row.time and row.peak_bytes is not None]
-    axis = "features" if _largest(drawn, "features", looks, labels) else "samples"
+    by_features = _largest(drawn, "features", looks, labels)
+    axis = "features" if by_features else "samples"
 
     def dot(row: Result) -> Dot:
         where = f"{labels.case(row.case, row.source)}: {units.size(row.peak_bytes)}"
         return looks.dot(row, getattr(row.case, axis), max(row.peak_bytes or 0, 1e3), where)
 
-    for name, (title, own) in numbered("memory", _largest(drawn, axis, looks, labels)):
+    for name, (title, own) in numbered("memory", by_features or _largest(drawn, axis, looks, labels)):
         if max(row.peak_bytes or 0 for row in own) > MEMORY_RESOLUTION:
             with line_plot(title, lines := _lines(own, axis, looks, dot)) as figure:
                 _axes(figure.axes[0], own, axis, limits(lines), "peak memory", units.size)
