@@ -30,6 +30,7 @@ from lsqbench.reports.labels import Labels
 from lsqbench.reports.milestones import milestones
 from lsqbench.reports.plots import accuracy, curves, standings
 from lsqbench.reports.plots.looks import Looks
+from lsqbench.reports.plots.style import numbered
 from lsqbench.reports.ranking_table import RANKING_NOTE, ranking_table
 from lsqbench.reports.troubles import troubles
 from lsqbench.reports.winners import winners, wins
@@ -144,11 +145,10 @@ class Report:
 
     def _ranking(self, level: int, with_plots: bool) -> list[Block]:
         blocks: list[Block] = []
-        for number, each in enumerate(self._overall(level), 1):
+        for name, each in numbered("ranking", self._overall(level)):
             if not each.cases[1:] or not (shown := ranking_table(each, self.labels, most=60)):
                 continue
-            name = ("ranking" + f"-{number}" * (number > 1)) * (level == 0)
-            plot = standings.slowdowns(each, self.looks, self.labels, name) if with_plots else None
+            plot = standings.slowdowns(each, self.looks, self.labels, name * (level == 0)) if with_plots else None
             blocks += [Text(each.source, strong=True)] * bool(each.source) + beside([shown[0], plot]) + shown[1:]
         return blocks
 

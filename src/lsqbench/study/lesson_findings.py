@@ -35,7 +35,7 @@ def shape_of(cell: Ranking) -> Shape:
 
 
 def name_of(cell: Ranking) -> str:
-    return f"{cell.case.samples:,} × {cell.case.features:,}"
+    return cell.case.label(shown=())
 
 
 def headline(cell: Ranking) -> Banner:
